@@ -105,6 +105,26 @@ def risk() -> Any:
     )
 
 
+def band() -> Any:
+    """How often the load is above and below the band of a 288-step path at 10%."""
+    rows = []
+    for path in FILES:
+        frame = pd.read_csv(path, index_col=0, parse_dates=True)
+        truth = frame.rename_axis(index="timestamp", columns="series").stack().dropna()
+        for known in np.linspace(len(frame) // 2, len(frame) - 288, 12).astype(int):
+            command: list[Any] = [RELEASE / "loadpred", "forecast", "-", "--format=csv"]
+            output = subprocess.check_output(
+                [*command, "--horizon=288", "--risk=10%"], input=frame[:known].to_csv().encode()
+            )
+            steps = pd.read_csv(io.BytesIO(output), dtype={"series": str}, parse_dates=["timestamp"])
+            steps = steps.query("kind == 'path'")
+            steps = steps.assign(ahead=steps.groupby("series").cumcount() + 1, file=path.stem)
+            rows.append(steps.join(truth.rename("truth"), on=["timestamp", "series"], how="inner"))
+    steps = pd.concat(rows).eval("above = truth > upper").eval("below = truth < lower")
+    by_file = steps.groupby([pd.cut(steps["ahead"], [0, 12, 64, 288]), "file"], observed=True)
+    return by_file[["above", "below"]].mean().groupby("ahead", observed=True).agg(["mean", "max"])
+
+
 def slack() -> Any:
     """Slack when the next twelve steps' peak exceeds the allocation 1% of the time."""
 
@@ -121,6 +141,6 @@ def slack() -> Any:
     return pd.DataFrame(table)
 
 
-for table in [dlstm, cloud_markov, bounds, hold, risk, slack]:
+for table in [dlstm, cloud_markov, bounds, hold, risk, band, slack]:
     if table.__name__ in sys.argv[2:] or not sys.argv[2:]:
         print(f"{table.__name__}\n{table().round(4).to_string()}\n", flush=True)

@@ -3,8 +3,9 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::{Context, Result, ensure};
 use augurs_core::{Fit, Predict};
 use loadpred::{
-    Builtin, Config, Fleet, Forecaster, Last, Predictor, Series, Strategy, Target,
+    Builtin, Config, Fleet, Forecaster, Predictor, Series, Strategy, Target,
     correct::CorrectionConfig,
+    parts::Last,
 };
 use serde_json::Value;
 

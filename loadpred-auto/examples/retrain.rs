@@ -1,7 +1,7 @@
-//! Retrains the shipped weights from a folder of traces.
+//! Retrains the shipped networks, or one of them, from a folder of traces.
 //!
 //! ```text
-//! cargo run --release -p loadpred-auto --features train --example retrain -- FOLDER [OUT]
+//! cargo run --release -p loadpred-auto --features train --example retrain -- FOLDER [near|far]
 //! ```
 #![expect(clippy::print_stderr, reason = "it reports its progress")]
 
@@ -9,12 +9,15 @@ use std::{env, error::Error, fs, ops::ControlFlow};
 
 use loadpred_auto::Recipe;
 use loadpred_io::ReadOptions;
+use loadpred_nn::Progress;
+
+/// Few far outcomes are independent of each other, so longer training only learns them by heart.
+const FAR_EXAMPLES: usize = 20_000_000;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut arguments = env::args().skip(1);
     let folder = arguments.next().ok_or("name a folder of traces")?;
-    let output =
-        arguments.next().unwrap_or(concat!(env!("CARGO_MANIFEST_DIR"), "/weights.bin").into());
+    let only = arguments.next();
 
     let mut paths: Vec<_> =
         fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>()?;
@@ -22,9 +25,20 @@ fn main() -> Result<(), Box<dyn Error>> {
     let traces: Vec<_> =
         paths.iter().map(|path| ReadOptions::default().read(&[path])).collect::<Result<_, _>>()?;
 
-    let weights = Recipe::from_scratch().train(&traces, |progress| {
+    let report = |progress: Progress| {
         eprintln!("round {} of {}: loss {:.4}", progress.epoch, progress.epochs, progress.loss);
         ControlFlow::Continue(())
-    })?;
-    Ok(fs::write(output, postcard::to_stdvec(weights.network())?)?)
+    };
+    let (recipe, home) = (Recipe::from_scratch(), env!("CARGO_MANIFEST_DIR"));
+    for name in only.as_deref().map_or(vec!["near", "far"], |name| vec![name]) {
+        let network = match name {
+            "near" => recipe.train(&traces, report)?.network().clone(),
+            "far" => {
+                Recipe { examples: FAR_EXAMPLES, ..recipe.clone() }.train_far(&traces, report)?
+            }
+            _ => return Err("the networks are near and far".into()),
+        };
+        fs::write(format!("{home}/{name}.bin"), postcard::to_stdvec(&network)?)?;
+    }
+    Ok(())
 }

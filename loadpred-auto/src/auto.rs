@@ -1,91 +1,163 @@
-use loadpred_core::{Error, Prediction, Predictor, Reading, Result, Target};
-use loadpred_nn::Network;
-use serde::{Deserialize, Serialize};
+use std::ops::Range;
+
+use arrayvec::ArrayVec;
+use loadpred_core::{Error, Horizon, MAX_LOAD, Prediction, Predictor, Reading, Result, Target};
 
 use crate::{
     Weights,
-    head::{self, OUTPUTS},
-    inputs::Inputs,
-    memory::{Latest, Memory},
-    quantiles::Quantiles,
+    far::{self, Ladder},
+    memory::Memory,
+    near::{self, LONGEST_LEAD, STILL_READINGS},
+    saved::{FIRST_READINGS, FirstReading},
+    watch::ABSURD,
+    weights::far_network,
 };
 
 /// The readings that it needs for a forecast.
 pub(crate) const FEWEST_READINGS: u32 = 8;
-/// It was measured on series that were left out of training.
-const TAIL_CAUTION: f64 = 0.0007;
 
-/// Follows one series with a network that was trained on many. [`Weights`] is its strategy.
+/// Follows one series with networks that were trained on many. [`Weights`] is its strategy.
 ///
-/// Its state has a fixed size and lies in the value itself, so neither a reading nor a copy
-/// allocates. None of it depends on the weights, the lead or the risk.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// Its memory has a fixed size, so a reading allocates nothing. None of it depends on the weights,
+/// the lead or the risk.
+#[derive(Clone, Debug)]
 pub struct Auto {
-    weights: Weights,
-    target: Target,
-    memory: Memory,
-    prediction: Option<Prediction>,
-    /// What a draft's memory last took, and its prediction, which saves running the network twice.
-    #[serde(skip)]
-    foreseen: Option<(Latest, Prediction)>,
+    pub(crate) weights: Weights,
+    pub(crate) target: Target,
+    pub(crate) memory: Memory,
+    pub(crate) ladder: Ladder,
+    pub(crate) prediction: Option<Prediction>,
+    /// A young series is saved as these alone.
+    pub(crate) first_readings: ArrayVec<FirstReading, FIRST_READINGS>,
 }
 
 impl Auto {
     /// A predictor that has seen nothing yet.
     pub fn new(weights: Weights, target: Target) -> Self {
-        Self {
-            weights,
-            target,
-            memory: Memory::new(target.step()),
-            prediction: None,
-            foreseen: None,
+        Self::with_memory(weights, target, Memory::new(target.step().as_secs_f64()))
+    }
+
+    pub(crate) fn with_memory(weights: Weights, target: Target, memory: Memory) -> Self {
+        let (mut ladder, first_readings) = (Ladder::default(), ArrayVec::new());
+        ladder.resize_for(target.horizon());
+        Self { weights, target, memory, ladder, prediction: None, first_readings }
+    }
+
+    /// Answers any lead or risk at its own step, from the readings so far.
+    pub fn predict(&self, target: Target) -> Option<Prediction> {
+        if self.memory.past.readings < FEWEST_READINGS {
+            return None;
+        }
+        match self.memory.watch.passing(&self.memory.past) {
+            Some(ages) => self.predict_without(ages, target),
+            None => self.predict_from(&self.memory, &self.ladder, target),
         }
     }
 
-    /// Answers any other lead or risk at its own step, from the readings so far.
-    pub fn predict(&self, target: Target) -> Option<Prediction> {
-        if self.memory.readings < FEWEST_READINGS {
-            return None;
+    /// Leaves out a spell that the latest reading ends. The memory itself forgets it only when the
+    /// next step begins, since until then that reading may change.
+    #[cold]
+    fn predict_without(&self, spell: Range<usize>, target: Target) -> Option<Prediction> {
+        let mut memory = self.memory.clone();
+        memory.forget(spell);
+        self.predict_from(&memory, &Ladder::default(), target)
+    }
+
+    fn predict_from(&self, memory: &Memory, ladder: &Ladder, target: Target) -> Option<Prediction> {
+        let near = |horizon| near::inputs(memory, horizon).ask(self.weights.network());
+        let quantiles = match target.horizon() {
+            horizon if horizon.lead() <= LONGEST_LEAD => near(horizon),
+            Horizon::Within(lead) => {
+                ladder.peak(memory, near(Horizon::Within(LONGEST_LEAD))?, lead)
+            }
+            horizon => far::inputs(memory, horizon).ask(far_network()),
+        }?;
+        let risk = target.risk().get();
+        let [lower, point, upper] =
+            [risk, 0.5, 1.0 - risk].map(|level| self.settled(quantiles.at(level)));
+        Some(Prediction::between(lower, point, upper))
+    }
+
+    /// A load that stands still leaves by a jump, as an idle service does when it wakes. Anything
+    /// short of half such a jump covers no more than the load itself.
+    fn settled(&self, forecast: f64) -> f64 {
+        let (now, load) = (&self.memory.patterns.now, self.memory.past.load);
+        let is_near = (forecast - load).abs() <= now.waking_move / 2.0;
+        if now.still_for >= STILL_READINGS && is_near { load } else { forecast }
+    }
+
+    pub(crate) fn remember(&mut self, reading: Reading<'_>) {
+        // Nothing could cast doubt on the first reading until now.
+        if let [first, second, third] = self.first_readings[..]
+            && (f64::MIN_POSITIVE..first.load.abs() / ABSURD)
+                .contains(&second.load.abs().max(third.load.abs()))
+        {
+            self.memory = Memory::new(self.memory.past.step);
+            self.first_readings.remove(0);
+            [second, third].into_iter().for_each(|reading| self.memory.observe(reading.into()));
         }
-        let inputs = Inputs::of(&self.memory, target.horizon());
-        let mut outputs = [0.0; OUTPUTS];
-        self.weights.network().predict(&inputs.values, &mut outputs).ok()?;
-        let (quantiles, risk) =
-            (Quantiles::new(head::quantiles(&inputs.values, &outputs)), target.risk().get());
-        // Training saw few separate peaks that were both rare and far ahead, and is too sure of
-        // them.
-        let caution =
-            1.0 + (TAIL_CAUTION * (target.horizon().width() - 1) as f64 / risk.sqrt()).min(2.0);
-        let upper = quantiles.at(1.0 - if risk < 0.5 { risk / caution } else { risk });
-        let offsets = Prediction::between(quantiles.at(risk), quantiles.at(0.5), upper);
-        let headroom = 1.0 + 0.05 / risk.min(1.0 - risk).sqrt();
-        let ceiling = inputs.believable_rise.map_or(f64::INFINITY, |rise| headroom * rise);
-        Some(offsets.map(|offset| inputs.load(offset.min(ceiling))))
+        if self.first_readings.len() == self.memory.past.readings as usize {
+            let _ = self.first_readings.try_push(reading.into());
+        }
+        self.memory.observe(reading);
+    }
+
+    pub(crate) fn refresh_the_ladder(&mut self) {
+        if self.memory.past.readings >= FEWEST_READINGS {
+            self.ladder.refresh(&self.memory);
+        }
+    }
+
+    fn update_prediction(&mut self) {
+        self.refresh_the_ladder();
+        self.prediction = self.predict(self.target);
+    }
+
+    fn ensure_own_step(&self, target: Target) -> Result<()> {
+        if target.step() == self.target.step() {
+            return Ok(());
+        }
+        Err(Error::setting("step", "a predictor keeps the step that it was built for"))
     }
 }
 
 impl Predictor for Auto {
     fn observe(&mut self, reading: Reading<'_>) {
-        self.memory.observe(reading);
-        let foreseen = self.foreseen.take().filter(|(latest, _)| *latest == self.memory.latest());
-        self.prediction = foreseen.map(|(_, next)| next).or_else(|| self.predict(self.target));
+        if reading.load.abs() <= MAX_LOAD {
+            self.remember(reading);
+            self.update_prediction();
+        }
     }
 
     fn prediction(&self) -> Option<Prediction> {
         self.prediction
     }
 
+    fn answer(&self, target: Target) -> Result<Option<Prediction>> {
+        self.ensure_own_step(target).map(|()| self.predict(target))
+    }
+
     fn retarget(&mut self, target: Target) -> Result<()> {
-        if self.memory.readings == 0 {
-            self.memory = Memory::new(target.step());
-        } else if target.step() != self.target.step() {
-            return Err(Error::setting("step", "a predictor keeps the step that it was built for"));
+        if self.memory.past.readings == 0 {
+            self.memory = Memory::new(target.step().as_secs_f64());
+        } else {
+            self.ensure_own_step(target)?;
         }
-        (self.target, self.foreseen) = (target, None);
+        self.ladder.resize_for(target.horizon());
+        self.target = target;
         Ok(())
     }
 
-    fn foresee(&mut self, draft: &Self) {
-        self.foreseen = draft.prediction.map(|next| (draft.memory.latest(), next));
+    fn can_revise(&self) -> bool {
+        true
+    }
+
+    fn revise(&mut self, reading: Reading<'_>) {
+        let Some(last) = (self.memory.past.readings as usize).checked_sub(1) else { return };
+        if reading.load.abs() <= MAX_LOAD {
+            self.first_readings.get_mut(last).into_iter().for_each(|it| it.load = reading.load);
+            self.memory.revise(reading.load);
+            self.update_prediction();
+        }
     }
 }

@@ -1,7 +1,7 @@
-//! The default load predictor: one small network whose weights ship in the crate.
+//! The default load predictor: two small networks whose weights ship in the crate.
 //!
-//! It needs no training, forecasts from eight readings, and improves with history. One set of
-//! weights serves any step from a second to a day, any lead up to a day, any risk and any unit.
+//! It needs no training, forecasts from eight readings, and improves with history. It serves any
+//! step from a second to a day, any lead up to a quarter of a year, any risk and any unit.
 //!
 //! ```
 //! use loadpred_auto::Weights;
@@ -13,7 +13,7 @@
 //! let load = |step: u32| f64::from(100 + step * step % 5 + if step % 37 == 0 { 400 } else { 0 });
 //! let history = Series::regular("cpu", minute, (0..37 * 20).map(load).collect())?;
 //!
-//! let auto = Weights::shipped().start(Target::peak(minute, 3, 0.05)?, &history)?;
+//! let auto = Weights::shipped().fit_and_observe(Target::peak(minute, 3, 0.05)?, &history)?;
 //! assert!(auto.prediction().is_some_and(|next| next.upper() > 450.0));
 //! # Ok::<(), loadpred_core::Error>(())
 //! ```
@@ -25,13 +25,18 @@
 //! anew.
 
 mod auto;
+mod far;
 mod head;
 mod inputs;
 mod memory;
+mod near;
+mod past;
 mod quantiles;
 #[cfg(feature = "train")]
 mod recipe;
+mod saved;
 mod vector;
+mod watch;
 mod weights;
 
 pub use auto::Auto;

@@ -1,4 +1,6 @@
-use std::sync::LazyLock;
+use std::{array, sync::LazyLock};
+
+use serde::{Deserialize, Serialize};
 
 /// The quantile that each of the network's outputs learns.
 pub(crate) const LEVELS: [f32; 15] =
@@ -11,14 +13,25 @@ fn log_odds(level: f64) -> f64 {
     (level / (1.0 - level)).ln().clamp(-40.0, 40.0)
 }
 
-/// The network's outputs as a distribution.
-pub(crate) struct Quantiles([f32; LEVELS.len()]);
+/// A distribution of loads: one for each of the levels, in rising order.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Quantiles([f64; LEVELS.len()]);
 
 impl Quantiles {
     /// Sorting keeps quantiles from crossing, and never makes their pinball loss worse.
-    pub(crate) fn new(mut outputs: [f32; LEVELS.len()]) -> Self {
-        outputs.sort_unstable_by(f32::total_cmp);
-        Self(outputs)
+    pub(crate) fn new(mut loads: [f64; LEVELS.len()]) -> Self {
+        loads.sort_unstable_by(f64::total_cmp);
+        Self(loads)
+    }
+
+    /// The higher of the two at each level.
+    pub(crate) fn highest(&self, other: &Self) -> Self {
+        Self(array::from_fn(|n| self.0[n].max(other.0[n])))
+    }
+
+    /// This share of the way to another distribution.
+    pub(crate) fn towards(&self, other: &Self, share: f64) -> Self {
+        Self(array::from_fn(|n| self.0[n] + share * (other.0[n] - self.0[n])))
     }
 
     /// The quantile at any level: straight lines in the log odds, carried on past both ends.
@@ -26,7 +39,7 @@ impl Quantiles {
         let odds = log_odds(level);
         let above = ODDS.partition_point(|&known| known < odds).clamp(1, LEVELS.len() - 1);
         let share = (odds - ODDS[above - 1]) / (ODDS[above] - ODDS[above - 1]);
-        let (low, high) = (f64::from(self.0[above - 1]), f64::from(self.0[above]));
+        let (low, high) = (self.0[above - 1], self.0[above]);
         low + share * (high - low)
     }
 }
@@ -37,7 +50,7 @@ mod tests {
 
     #[test]
     fn a_logistic_distribution_is_exact_at_every_level() {
-        let mut outputs = LEVELS.map(|level| (level / (1.0 - level)).ln());
+        let mut outputs = LEVELS.map(|level| f64::from(level / (1.0 - level)).ln());
         outputs.swap(3, 9);
         for level in [1e-6, 0.02, 0.5, 0.93, 0.99999_f64] {
             assert!(

@@ -34,14 +34,15 @@ pub(crate) fn trough<S: Simd>(simd: S, values: &[f32], count: usize) -> f32 {
     -highest(simd, values, count, -1.0)
 }
 
-/// Up to sixteen values in rising order.
+/// Up to sixteen values in rising order. With none, each of its figures is NaN.
+#[derive(Clone, Copy)]
 pub(crate) struct Sorted {
     values: [f32; LANES],
     count: usize,
 }
 
 impl Sorted {
-    /// Sorts the first `count` values, at least one, by counting the smaller ones: no branches.
+    /// Sorts the first `count` values by counting the smaller ones: no branches.
     #[inline(always)]
     pub(crate) fn of(unsorted: [f32; LANES], count: usize) -> Self {
         let mut keys = [0; LANES];
@@ -63,9 +64,44 @@ impl Sorted {
         Self { values, count }
     }
 
+    /// Sorts those of up to sixteen values that are not NaN.
+    #[inline(always)]
+    pub(crate) fn of_known<const N: usize>(values: [f32; N]) -> Self {
+        let (mut known, mut count) = ([0.0; LANES], 0);
+        for value in values {
+            known[count] = value;
+            count += usize::from(!value.is_nan());
+        }
+        if count > 3 {
+            return Self::of(known, count);
+        }
+        let [a, b, c] = std::array::from_fn(|n| if n < count { known[n] } else { f32::MAX });
+        let (low, high) = (a.min(b), a.max(b));
+        known[..3].copy_from_slice(&[low.min(c), c.clamp(low, high), high.max(c)]);
+        Self { values: known, count }
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.count
+    }
+
+    #[inline(always)]
+    pub(crate) fn median(&self) -> f32 {
+        self.eighth(4)
+    }
+
+    /// The second-highest value, or the highest where there are too few to call it a one-off.
+    #[inline(always)]
+    pub(crate) fn repeated_high(&self) -> f32 {
+        if self.count < 3 { self.eighth(8) } else { self.values[self.count - 2] }
+    }
+
     /// The value this many eighths of the way from the lowest to the highest.
     #[inline(always)]
     pub(crate) fn eighth(&self, eighths: usize) -> f32 {
+        if self.count == 0 {
+            return f32::NAN;
+        }
         let position = eighths * (self.count - 1);
         let (below, above) = (self.values[position / 8], self.values[position.div_ceil(8)]);
         below + (position % 8) as f32 / 8.0 * (above - below)
@@ -91,6 +127,8 @@ mod tests {
             if count <= LANES {
                 let ours = Sorted::of(values[..LANES].try_into().unwrap(), count);
                 assert_eq!(ours.values[..count], sorted);
+                let holed = std::array::from_fn(|n| if n < count { values[n] } else { f32::NAN });
+                assert_eq!(Sorted::of_known::<LANES>(holed).values[..count], sorted);
                 assert_eq!(ours.eighth(4), sorted[(count - 1) / 2].midpoint(sorted[count / 2]));
             }
         }

@@ -1,21 +1,44 @@
 use std::sync::LazyLock;
 
-use loadpred_core::{Error, Result, Series, Shared, Strategy, Target};
+use loadpred_core::{Error, Result, Series, Shared, Strategy, Target, saved::refusal};
 use loadpred_nn::{Mlp, Network};
 use serde::{Deserialize, Serialize};
 
-use crate::{Auto, head::OUTPUTS, inputs::WIDTH};
+use crate::{Auto, head::OUTPUTS, near};
 
-static SHIPPED: LazyLock<Mlp> = LazyLock::new(|| {
-    postcard::from_bytes(include_bytes!("../weights.bin")).expect("the shipped weights are tested")
+static NEAR: LazyLock<NearNetwork> = LazyLock::new(|| {
+    postcard::from_bytes(include_bytes!("../near.bin")).expect("the shipped weights are tested")
+});
+static FAR: LazyLock<Mlp> = LazyLock::new(|| {
+    postcard::from_bytes(include_bytes!("../far.bin")).expect("the shipped weights are tested")
 });
 
-/// The network behind [`Auto`], and the strategy that builds it.
+/// The network for far leads, which is never adapted.
+pub(crate) fn far_network() -> &'static Mlp {
+    &FAR
+}
+
+/// The network behind [`Auto`]'s near leads, and the strategy that builds an `Auto`.
 ///
-/// The shipped weights are saved as a mention only, so saved state takes up a later release's.
+/// A saved file refers to the shipped weights and does not contain them, so it takes up those of
+/// a later release.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(try_from = "Option<Shared<Mlp>>")]
-pub struct Weights(pub(crate) Option<Shared<Mlp>>);
+pub struct Weights(Option<Shared<NearNetwork>>);
+
+/// Inputs are only ever added, so their number is their version.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(try_from = "Mlp")]
+struct NearNetwork(Mlp);
+
+impl TryFrom<Mlp> for NearNetwork {
+    type Error = String;
+
+    fn try_from(network: Mlp) -> Result<Self, String> {
+        let widened = network.widened(near::WIDTH).ok().filter(|it| it.outputs() == OUTPUTS);
+        let problem = "they are for inputs that this release lacks; upgrade loadpred";
+        widened.map(Self).ok_or_else(|| refusal(Error::input("the weights", problem)))
+    }
+}
 
 impl Weights {
     /// The weights in this crate.
@@ -23,23 +46,14 @@ impl Weights {
         Self(None)
     }
 
+    #[cfg(feature = "train")]
+    pub(crate) fn trained(network: Mlp) -> Self {
+        Self(Some(Shared::new(NearNetwork(network))))
+    }
+
     /// The network.
     pub fn network(&self) -> &Mlp {
-        self.0.as_deref().unwrap_or_else(|| &SHIPPED)
-    }
-}
-
-impl TryFrom<Option<Shared<Mlp>>> for Weights {
-    type Error = Error;
-
-    fn try_from(network: Option<Shared<Mlp>>) -> Result<Self> {
-        if network
-            .as_ref()
-            .is_some_and(|network| (network.inputs(), network.outputs()) != (WIDTH, OUTPUTS))
-        {
-            return Err(Error::input("the weights", "they are not for this release's inputs"));
-        }
-        Ok(Self(network))
+        &self.0.as_deref().unwrap_or_else(|| &NEAR).0
     }
 }
 

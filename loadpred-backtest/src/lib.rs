@@ -34,6 +34,6 @@ mod sweep;
 
 pub use history::History;
 pub use ranking::{Estimate, Figures, Ranking, Standing};
-pub use replay::{Backtest, Replay, Row};
+pub use replay::{Backtest, Forecast, Replay, Row};
 pub use scores::Scores;
 pub use sweep::{Sweep, Tradeoff};

@@ -85,6 +85,7 @@ pub struct Estimate {
 
 /// One strategy's place in a [`Ranking`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Standing {
     /// Its position among the strategies that were given.
     pub strategy: usize,
@@ -94,6 +95,7 @@ pub struct Standing {
 
 /// Strategies in order of cost, all on the same series and steps.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Ranking {
     /// Best first. A strategy that could be scored on no series has no standing.
     pub standings: Vec<Standing>,

@@ -1,7 +1,7 @@
 use std::time::{Duration, Instant};
 
 use loadpred_core::{
-    Allocator, Policy, Prediction, Predictor, Result, Series, Strategy, Target, Trace,
+    Planner, Policy, Prediction, Predictor, Result, Series, Strategy, Target, Trace,
 };
 
 use crate::{History, Scores, history::Cut};
@@ -11,20 +11,32 @@ use crate::{History, Scores, history::Cut};
 pub struct Backtest {
     target: Target,
     cut: Cut,
-    allocator: Allocator,
+    planner: Planner,
 }
 
 /// What a strategy said after one reading, from that reading and earlier ones only.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Row {
     /// The reading's step.
     pub index: i64,
-    /// The prediction and the allocation that the policy made of it, once there is one.
-    pub forecast: Option<(Prediction, f64)>,
+    /// `None` until there is a prediction.
+    pub forecast: Option<Forecast>,
+}
+
+/// A prediction, and what a live forecaster would have allocated for it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Forecast {
+    /// The outcome's median and range.
+    pub prediction: Prediction,
+    /// The allocation, in the load's own unit.
+    pub allocation: f64,
 }
 
 /// One strategy's run over one series.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Replay {
     /// A row for each reading after the history.
     pub rows: Vec<Row>,
@@ -36,7 +48,7 @@ impl Backtest {
     /// Checks the terms against the trace.
     pub fn new(trace: &Trace, target: Target, history: History, policy: Policy) -> Result<Self> {
         let cut = Cut::new(history, trace)?;
-        Ok(Self { target, cut, allocator: policy.allocator(target.step())? })
+        Ok(Self { target, cut, planner: Planner::new(policy, target.step())? })
     }
 
     /// The question that strategies answer.
@@ -105,14 +117,13 @@ impl Backtest {
         series: &Series,
         mut predict: impl FnMut(loadpred_core::Reading<'_>) -> Option<Prediction>,
     ) -> Vec<Row> {
-        let (cut, mut allocator) = (self.cut.of(series), self.allocator.clone());
+        let (cut, mut planner) = (self.cut.of(series), self.planner.clone());
         let rows = series.readings().map(|reading| {
-            allocator.begin_step();
+            planner.begin_step();
             let prediction = predict(reading).filter(Prediction::is_finite);
-            let allocate = |prediction: Prediction| {
-                (prediction, allocator.allocate(prediction.upper()).amount)
-            };
-            Row { index: reading.index, forecast: prediction.map(allocate) }
+            let allocation = planner.plan(reading, prediction).amount;
+            let forecast = prediction.map(|prediction| Forecast { prediction, allocation });
+            Row { index: reading.index, forecast }
         });
         rows.filter(|row| row.index >= cut).collect()
     }

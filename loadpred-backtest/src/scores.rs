@@ -1,7 +1,7 @@
 use loadpred_core::{Prediction, Series, Target};
 use serde::{Deserialize, Serialize};
 
-use crate::Replay;
+use crate::{Forecast, Replay};
 
 /// How one strategy did on one series, against the raw load. Amounts are means per scored step, in
 /// the load's own unit.
@@ -39,8 +39,14 @@ pub struct Scores {
     pub step_micros: f64,
 }
 
-/// A scored step: its place among the rows, its reading and its outcome.
-type Step = (usize, f64, f64);
+/// A step that is scored.
+#[derive(Clone, Copy)]
+struct Step {
+    /// Its place among the rows.
+    at: usize,
+    load: f64,
+    outcome: f64,
+}
 
 impl Scores {
     pub(crate) fn on_common_steps(
@@ -59,7 +65,11 @@ impl Scores {
             };
             let load = series.get(row.index)?;
             let outcome = outcomes[(row.index - series.indices().start) as usize];
-            (!outcome.is_nan() && replays.iter().all(has_forecast)).then_some((at, load, outcome))
+            (!outcome.is_nan() && replays.iter().all(has_forecast)).then_some(Step {
+                at,
+                load,
+                outcome,
+            })
         };
         let steps: Vec<Step> = rows.iter().enumerate().filter_map(scored).collect();
         let mean_step = series.mean_step();
@@ -71,8 +81,10 @@ impl Scores {
 
     fn of(replay: &Replay, steps: &[Step], target: Target) -> Self {
         let (risk, mut sums, mut previous) = (target.risk().get(), Self::default(), None);
-        for &(at, load, outcome) in steps {
-            let Some((prediction, allocation)) = replay.rows[at].forecast else { continue };
+        for &Step { at, load, outcome } in steps {
+            let Some(Forecast { prediction, allocation }) = replay.rows[at].forecast else {
+                continue;
+            };
             let (error, shortfall) = (prediction.point - outcome, outcome - prediction.upper());
             sums.mae += error.abs();
             sums.rmse += error * error;

@@ -8,6 +8,7 @@ const HALVINGS: usize = 7;
 
 /// What one setting of a strategy's knob gives.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Tradeoff {
     /// The share of outcomes above the allocation.
     pub shortages: f64,
@@ -17,6 +18,7 @@ pub struct Tradeoff {
 
 /// A strategy's slack at a given rate of violations. Any rule looks thrifty when it may fail more.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Sweep {
     /// The settings that were tried, from the fewest shortages to the most.
     pub curve: Vec<Tradeoff>,

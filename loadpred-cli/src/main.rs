@@ -2,11 +2,9 @@
 #![expect(clippy::print_stderr, reason = "progress and errors go to standard error")]
 
 mod commands;
-mod failures;
 mod options;
 mod output;
 mod parallel;
-mod prepared;
 mod report;
 
 use std::{io, process::ExitCode};
@@ -50,6 +48,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if reader_has_gone(&error) => ExitCode::SUCCESS,
         Err(error) => {
+            parallel::clear_progress();
             let lines: Vec<_> = format!("{error:#}").lines().map(output::printable).collect();
             eprintln!("error: {}", lines.join("\n"));
             ExitCode::FAILURE

@@ -1,11 +1,12 @@
-//! Work on many series at once, with a progress bar on a terminal.
+//! Work on every thread, with a progress bar on a terminal.
+
+use std::sync::LazyLock;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use loadpred::Series;
-use rayon::prelude::*;
-
-/// The readings whose results may wait to be written, for each thread.
-const READINGS_IN_FLIGHT: usize = 500_000;
+use loadpred::{
+    Series,
+    run::{Observer, Progress, Workers},
+};
 
 pub(crate) fn progress(task: &str, length: usize) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left");
@@ -14,21 +15,41 @@ pub(crate) fn progress(task: &str, length: usize) -> ProgressBar {
     bar.with_message(task.to_owned()).with_finish(ProgressFinish::AndClear)
 }
 
+struct Bar(ProgressBar);
+
+static BAR: LazyLock<Bar> = LazyLock::new(|| Bar(progress("", 0)));
+
+impl Observer for Bar {
+    fn progress(&self, Progress { task, done, total, .. }: Progress) {
+        if self.0.is_finished() {
+            self.0.reset();
+        }
+        self.0.set_message(task);
+        self.0.set_length(total as u64);
+        self.0.set_position(done as u64);
+        if done == total {
+            self.0.finish_and_clear();
+        }
+    }
+}
+
+pub(crate) fn workers() -> Workers<'static> {
+    Workers::parallel().observed_by(&*BAR)
+}
+
+/// Clears a bar that an error has cut short.
+pub(crate) fn clear_progress() {
+    BAR.0.finish_and_clear();
+}
+
 /// Runs `work` on each series in parallel, and hands the results to `take` in the series' order.
 pub(crate) fn each_series<'a, T: Send>(
-    task: &str,
-    series: &'a [Series],
+    task: &'static str,
+    all: &'a [Series],
     work: impl Fn(&'a Series) -> T + Sync,
     mut take: impl FnMut(&'a Series, T) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
-    let bar = progress(task, series.len());
-    let length =
-        series.iter().map(|series| series.loads().len()).sum::<usize>() / series.len().max(1);
-    let per_thread = (READINGS_IN_FLIGHT / length.max(1)).clamp(4, 1024);
-    for batch in series.chunks(per_thread * rayon::current_num_threads()) {
-        let results: Vec<T> =
-            batch.par_iter().with_max_len(1).map(&work).inspect(|_| bar.inc(1)).collect();
-        batch.iter().zip(results).try_for_each(|(series, result)| take(series, result))?;
-    }
-    Ok(())
+    let steps = all.iter().map(|series| series.loads().len()).max().unwrap_or(0);
+    let work = |series| (series, work(series));
+    workers().each(task, all, steps, work, |(series, result)| take(series, result))
 }

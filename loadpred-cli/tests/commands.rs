@@ -26,6 +26,13 @@ fn a_horizon_adds_a_row_for_each_step() {
 }
 
 #[test]
+fn paths_in_json_are_one_list() {
+    let json = Folder::new().succeeds(&format!("forecast {SAMPLE} --horizon 5 --format json"));
+    let rows: Vec<serde_json::Value> = serde_json::from_str(&json).unwrap();
+    assert_eq!((rows.len(), &rows[6]["kind"]), (3 * 6, &"peak".into()));
+}
+
+#[test]
 fn backtest_rows_follow_the_contract_on_any_number_of_threads() {
     let folder = Folder::new();
     let rows = |threads: u32| {
@@ -110,53 +117,6 @@ fn bad_input_names_its_cause_and_leaves_the_output_as_it_was() {
 }
 
 #[test]
-fn state_carries_on_as_if_the_files_were_one() {
-    let folder = Folder::new();
-    let load = |step: u32| (100 + step * step % 13).to_string();
-    for (name, steps) in [
-        ("first.csv", 0..200),
-        ("overlap.csv", 150..299),
-        ("one.csv", 299..300),
-        ("whole.csv", 0..300),
-    ] {
-        folder.write(name, &trace("cpu", steps, load));
-    }
-    let run = |file: &str| folder.succeeds(&format!("forecast {file} --hold 1h --format csv"));
-    let parts = ["first.csv", "overlap.csv", "one.csv", "first.csv"]
-        .map(|file| run(&format!("{file} --state state")));
-    assert_eq!(parts[2..], [run("whole.csv"), run("whole.csv")]);
-    assert!(folder.fails("forecast one.csv --state state --strategy hpa").contains("holds auto"));
-}
-
-#[test]
-fn state_recovers_from_future_dates_and_refuses_other_settings() {
-    let folder = Folder::new();
-    folder.write("first.csv", &trace("cpu", 0..100, |_| "100".into()));
-    folder.write("future.csv", &trace("cpu", 100_000..100_003, |_| "100".into()));
-    folder.write("true.csv", &trace("cpu", 100..200, |_| "500".into()));
-    folder.write("half.toml", "hpa.utilisation = 0.5");
-    let run = |file| {
-        folder.succeeds(&format!("forecast {file}.csv --strategy hpa --state state --format csv"))
-    };
-    assert_eq!(column::<f64>(&["first", "future", "true"].map(run)[2], "allocation"), [625.0]);
-    assert!(
-        folder
-            .fails("forecast true.csv --strategy hpa --state state --config half.toml")
-            .contains("another --state")
-    );
-}
-
-#[test]
-fn a_state_of_format_1_carries_on() {
-    let folder = Folder::new();
-    fs::write(folder.path().join("state"), include_bytes!("stored/state.1")).unwrap();
-    folder.write("next.csv", &trace("cpu", 3..4, |_| "8".into()));
-    let csv = folder.succeeds("forecast next.csv --strategy percentile --state state --format csv");
-    // The stored readings are 1, 2 and 4.
-    assert!((column::<f64>(&csv, "upper")[0] - 7.4).abs() < 1e-9);
-}
-
-#[test]
 fn a_series_that_has_ended_is_marked_stale_and_an_input_is_never_replaced() {
     let folder = Folder::new();
     folder.write(
@@ -207,13 +167,13 @@ fn a_backtest_says_when_its_figures_may_mislead() {
 fn adapted_weights_serve_another_lead() {
     let folder = Folder::new();
     folder.succeeds(&format!("train {SAMPLE} --examples 409600 --output model"));
-    let costs = column::<f64>(
-        &folder.succeeds(&format!(
-            "backtest {SAMPLE} --lead 6 --model model --strategy auto --format csv"
-        )),
-        "cost",
-    );
-    assert!(costs[0] < costs[1] && costs[1] < 2.0 * costs[0], "{costs:?}");
+    let csv = folder.succeeds(&format!(
+        "backtest {SAMPLE} --lead 6 --model model --strategy auto --format csv"
+    ));
+    // The rows are in order of cost, so only the names can say which did better.
+    assert_eq!(column::<String>(&csv, "strategy"), ["trained auto", "auto"], "{csv}");
+    let costs = column::<f64>(&csv, "cost");
+    assert!(costs[0] != costs[1] && costs[1] < 2.0 * costs[0], "{costs:?}");
 }
 
 #[test]

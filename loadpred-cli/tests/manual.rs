@@ -5,7 +5,7 @@ mod harness;
 use std::process::Command;
 
 use harness::Folder;
-use loadpred::{Config, with_toml};
+use loadpred::{Config, strategies::with_toml};
 
 #[test]
 fn the_listed_settings_are_the_defaults() {

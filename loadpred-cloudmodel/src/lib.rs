@@ -12,7 +12,7 @@
 //! let minute = Duration::from_secs(60);
 //! let history = Series::regular("cpu", minute, [10.0, 80.0, 40.0].repeat(50))?;
 //! let config = CloudMarkovConfig { basis: Basis::Levels, ..Default::default() };
-//! let model = config.start(Target::peak(minute, 1, 0.05)?, &history)?;
+//! let model = config.fit_and_observe(Target::peak(minute, 1, 0.05)?, &history)?;
 //!
 //! assert!(model.prediction().is_some_and(|next| (next.point - 10.0).abs() < 0.1));
 //! assert!(model.to_string().contains("80 → 40: 100%"));

@@ -15,7 +15,7 @@ fn series(loads: &[f64]) -> Series {
 }
 
 fn start(config: CloudMarkovConfig, horizon: Horizon, history: &Series) -> Result<CloudMarkov> {
-    config.start(Target::new(STEP, horizon, Risk::default())?, history)
+    config.fit_and_observe(Target::new(STEP, horizon, Risk::default())?, history)
 }
 
 fn point(model: &CloudMarkov) -> f64 {

@@ -61,7 +61,7 @@ fn the_bound_holds_for_a_few_sites_with_few_days() -> Result<()> {
     for today in 130..399 {
         demand.plan(&sites, today, 1)?.iter().for_each(|plan| scores.add(plan, &sites[plan.site]));
     }
-    assert!(scores.violations() < Some(0.03), "{scores:?}");
+    assert!(scores.violations().is_some_and(|share| share < 0.03), "{scores:?}");
     Ok(())
 }
 

@@ -20,6 +20,11 @@ impl Grid {
         Ok(Self { origin, step: checked_step(step)?, zone })
     }
 
+    /// The same step and zone, with step 0 at another time.
+    pub fn starting_at(&self, origin: Timestamp) -> Self {
+        Self { origin, ..self.clone() }
+    }
+
     /// The time between steps.
     pub fn step(&self) -> Duration {
         self.step

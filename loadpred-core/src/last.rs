@@ -15,7 +15,19 @@ impl Predictor for Last {
         self.0.map(Prediction::point)
     }
 
+    fn answer(&self, _: Target) -> Result<Option<Prediction>> {
+        Ok(self.prediction())
+    }
+
     fn retarget(&mut self, _: Target) -> Result<()> {
         Ok(())
+    }
+
+    fn can_revise(&self) -> bool {
+        true
+    }
+
+    fn revise(&mut self, reading: Reading<'_>) {
+        self.observe(reading);
     }
 }

@@ -1,7 +1,7 @@
 use arrayvec::ArrayVec;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{Horizon, Prediction, Reading};
+use crate::{Horizon, Prediction, Reading, saved::tagged};
 
 /// The most predictions that wait for their outcomes.
 const CAPACITY: usize = 16;
@@ -22,8 +22,10 @@ pub struct Outcome<T = Prediction> {
 /// It keeps at most 16 open predictions, so at a longer lead it records every
 /// n-th. A peak is taken over the readings that came; a prediction that saw none is dropped.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(bound = "T: Serialize + DeserializeOwned")]
 pub struct Ledger<T = Prediction> {
     horizon: Horizon,
+    #[serde(with = "tagged::rows")]
     open: ArrayVec<Entry<T>, CAPACITY>,
 }
 

@@ -29,7 +29,7 @@
 //! let history = Series::regular("cpu", minute, vec![10.0, 20.0, f64::NAN, 25.0])?;
 //! // A closure is a strategy.
 //! let strategy = |_: Target, _: &Series| Ok(Smoothed::default());
-//! let predictor = strategy.start(Target::peak(minute, 10, 0.01)?, &history)?;
+//! let predictor = strategy.fit_and_observe(Target::peak(minute, 10, 0.01)?, &history)?;
 //! assert_eq!(predictor.prediction(), Some(Prediction::point(20.0)));
 //! # Ok::<(), loadpred_core::Error>(())
 //! ```
@@ -39,7 +39,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Hold loads over time | [`Series`] and [`Trace`], on a [`Grid`] |
-//! | Turn a bound into whole units, within limits and with a slow scale-down | [`Policy`] |
+//! | Turn a bound into whole units, within limits and with a slow scale-down | [`Policy`], [`Planner`] |
 //! | Match predictions to their outcomes | [`Ledger`] |
 //! | Keep statistics of the recent past | [`rolling`] |
 //! | Plug into a method | [`Denoiser`], [`Compensator`], [`RangeEstimator`], [`Classifier`] |
@@ -53,6 +53,7 @@ mod grid;
 mod hindsight;
 mod last;
 mod ledger;
+mod planner;
 mod policy;
 mod prediction;
 mod predictor;
@@ -60,9 +61,9 @@ mod reading;
 mod risk;
 pub mod rolling;
 mod rounded;
+pub mod saved;
 mod seasonal;
 mod series;
-mod shared;
 mod span;
 mod strategy;
 mod target;
@@ -78,15 +79,16 @@ pub use hindsight::Hindsight;
 pub use jiff::{Timestamp, tz::TimeZone};
 pub use last::Last;
 pub use ledger::{Ledger, Outcome};
+pub use planner::Planner;
 pub use policy::{Allocation, Allocator, Cause, Policy};
 pub use prediction::{Prediction, Range};
 pub use predictor::Predictor;
 pub use reading::{MAX_LOAD, Reading};
 pub use risk::{Risk, parse_share};
 pub use rounded::Rounded;
+pub use saved::Shared;
 pub use seasonal::{Seasonal, SeasonalConfig};
 pub use series::Series;
-pub use shared::{Shared, sharing};
 pub use span::{Span, parse_duration};
 pub use strategy::Strategy;
 pub use target::{Horizon, Target};

@@ -98,6 +98,7 @@ impl fmt::Display for Cause {
 
 /// How much to allocate, and why.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Allocation {
     /// The amount, in the load's own unit.
     pub amount: f64,

@@ -77,6 +77,15 @@ impl Predictor for Seasonal {
         self.point.map(Prediction::point)
     }
 
+    fn answer(&self, target: Target) -> Result<Option<Prediction>> {
+        let Some(position) = self.position else { return Ok(None) };
+        let end = position.saturating_add(target.lead() as i64);
+        let steps = (0..target.horizon().width().min(self.profile.len())).map(|back| back as i64);
+        let loads = steps.map(|back| self.profile[self.phase(end - back)]);
+        let highest = loads.filter(|load| !load.is_nan()).reduce(f64::max);
+        Ok(Some(Prediction::point(highest.unwrap_or(self.profile[self.phase(position)]))))
+    }
+
     fn retarget(&mut self, target: Target) -> Result<()> {
         self.target = target;
         self.ahead = SlidingMax::new(self.width());
@@ -95,7 +104,10 @@ mod tests {
         let history = Series::regular("", step, loads.to_vec()).unwrap();
         let target = Target::new(step, horizon, Risk::default()).unwrap();
         let config = SeasonalConfig { period: Some(Span::Steps(4)) };
-        config.start(target, &history).unwrap().prediction().unwrap().point
+        let own = config.fit_and_observe(target, &history).unwrap().prediction();
+        let other = config.fit_and_observe(Target::peak(step, 2, 0.1).unwrap(), &history).unwrap();
+        assert_eq!(other.answer(target).unwrap(), own);
+        own.unwrap().point
     }
 
     #[test]

@@ -115,6 +115,12 @@ impl Series {
         self.loads.iter().filter(|load| !load.is_nan()).count()
     }
 
+    /// Whether its readings are seldom a step apart, as if the step were too short for it.
+    pub fn is_sparse(&self) -> bool {
+        let neighbours = self.loads.array_windows().filter(|[a, b]| !(a + b).is_nan());
+        self.count() > 20 && 10 * neighbours.count() < self.count()
+    }
+
     /// The mean size of the change between neighbouring readings: the series' own unit.
     pub fn mean_step(&self) -> f64 {
         let sizes = self.loads.array_windows().map(|[before, load]| (load - before).abs());

@@ -15,8 +15,8 @@ pub enum Span {
 }
 
 impl Span {
-    /// The most steps in a lead, a hold or a window: over three weeks of one-second readings.
-    pub const MAX_STEPS: usize = 2_000_000;
+    /// The most steps in a lead, a hold or a window: over a quarter of one-second readings.
+    pub const MAX_STEPS: usize = 10_000_000;
 
     /// The span in whole steps, rounded up.
     pub fn steps(self, step: Duration) -> usize {

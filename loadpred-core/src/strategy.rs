@@ -12,7 +12,7 @@ pub trait Strategy {
     fn fit(&self, target: Target, history: &Series) -> Result<Self::Predictor>;
 
     /// Fits a predictor and shows it the history, so that it predicts what comes next.
-    fn start(&self, target: Target, history: &Series) -> Result<Self::Predictor> {
+    fn fit_and_observe(&self, target: Target, history: &Series) -> Result<Self::Predictor> {
         let mut predictor = self.fit(target, history)?;
         history.readings().for_each(|reading| predictor.observe(reading));
         Ok(predictor)

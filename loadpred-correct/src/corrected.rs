@@ -30,6 +30,7 @@ impl CorrectionRule {
 
 /// Each stage of a [`Corrected`] result.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Stages {
     /// The wrapped predictor's point.
     pub first: f64,
@@ -113,9 +114,5 @@ impl<P: Predictor, C: Compensator, R: RangeEstimator> Predictor for Corrected<P,
         self.inner.retarget(target)?;
         self.ledger = Ledger::new(target.horizon());
         Ok(())
-    }
-
-    fn foresee(&mut self, draft: &Self) {
-        self.inner.foresee(&draft.inner);
     }
 }

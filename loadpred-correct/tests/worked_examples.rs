@@ -15,7 +15,7 @@ fn series(loads: &[f64]) -> Series {
 
 fn stages(config: &CorrectionConfig, history: &Series) -> Result<Stages> {
     let strategy = |target, history: &Series| config.corrected(Last::default(), target, history);
-    Ok(strategy.start(Target::peak(STEP, 1, 0.05)?, history)?.stages().expect("a result"))
+    Ok(strategy.fit_and_observe(Target::peak(STEP, 1, 0.05)?, history)?.stages().expect("a result"))
 }
 
 /// Five readings give four values, of which position ⌈0.6 × 5⌉ is the third smallest.
@@ -173,7 +173,7 @@ fn bad_settings_are_refused_by_name() {
 }
 
 fn wish(rule: &impl Strategy, loads: &[f64]) -> Result<f64> {
-    let predictor = rule.start(Target::peak(STEP, 1, 0.05)?, &series(loads))?;
+    let predictor = rule.fit_and_observe(Target::peak(STEP, 1, 0.05)?, &series(loads))?;
     Ok(predictor.prediction().expect("a wish").upper())
 }
 

@@ -15,7 +15,7 @@
 //! let history = Series::regular("cpu", minute, saw)?;
 //!
 //! let strategy = DlstmConfig::default().behind(Some(DenoiserConfig::default().build()?));
-//! let predictor = strategy.start(Target::peak(minute, 1, 0.05)?, &history)?;
+//! let predictor = strategy.fit_and_observe(Target::peak(minute, 1, 0.05)?, &history)?;
 //! let next = predictor.prediction().expect("it has seen enough");
 //! assert!((next.point - 100.0).abs() < 1.0); // the saw is about to drop
 //! # Ok::<(), loadpred_core::Error>(())

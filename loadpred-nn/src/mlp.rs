@@ -36,6 +36,16 @@ impl Mlp {
         Ok(Self { layers, activation, weights })
     }
 
+    /// The same network with more inputs at the end. They have zero weights, so it predicts what
+    /// it did.
+    pub fn widened(&self, inputs: usize) -> Result<Self> {
+        let (mut saved, first) = (Saved::from(self.clone()), self.layers[0]);
+        saved.widths[0] = Error::unless_in("inputs", inputs, first.inputs..=1 << 16)?;
+        let end = first.inputs * first.units;
+        saved.weights.splice(end..end, vec![0.0; (inputs - first.inputs) * first.units]);
+        saved.try_into()
+    }
+
     fn widths(&self) -> Vec<usize> {
         self.layers.iter().map(|layer| layer.inputs).chain([self.outputs()]).collect()
     }
@@ -136,5 +146,19 @@ impl TryFrom<Saved> for Mlp {
         let mut mlp = Self::new(&saved.widths, saved.activation, 0)?;
         unpack(&mut mlp, &saved.weights)?;
         Ok(mlp)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_widened_network_ignores_its_new_inputs() {
+        let narrow = Mlp::new(&[3, 5, 2], Activation::Relu, 1).unwrap();
+        let (mut before, mut after) = ([0.0; 2], [0.0; 2]);
+        narrow.predict(&[0.3, -1.0, 2.0], &mut before).unwrap();
+        narrow.widened(5).unwrap().predict(&[0.3, -1.0, 2.0, 9.0, -9.0], &mut after).unwrap();
+        assert_eq!(before, after);
     }
 }

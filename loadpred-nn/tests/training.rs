@@ -14,7 +14,7 @@ fn point(config: DlstmConfig, horizon: Horizon, loads: Vec<f64>) -> Result<f64> 
     let target = Target::new(STEP, horizon, Risk::default())?;
     let predictor = config
         .behind(None::<ThresholdDenoiser>)
-        .start(target, &Series::regular("", STEP, loads)?)?;
+        .fit_and_observe(target, &Series::regular("", STEP, loads)?)?;
     Ok(predictor.prediction().map_or(f64::NAN, |prediction| prediction.point))
 }
 

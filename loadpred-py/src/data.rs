@@ -1,7 +1,8 @@
 use loadpred::{
-    Result, Timestamp, Trace,
+    Timestamp,
     io::{ReadOptions, TraceBuilder},
-    parse_duration, time_zone,
+    parts::parse_duration,
+    time_zone,
     wavelet::DenoiserConfig,
 };
 use numpy::{PyArray1, PyReadonlyArray1};
@@ -59,13 +60,6 @@ impl Readings {
     pub(crate) fn take(&mut self) -> PyResult<TraceBuilder> {
         self.builder.take().ok_or_else(|| refuse(USED))
     }
-}
-
-/// The step of the grid that is nearest to a time in milliseconds.
-pub(crate) fn index(trace: &Trace, time: i64) -> Result<i64> {
-    let time = Timestamp::from_millisecond(time)
-        .map_err(|problem| loadpred::Error::input("a time", problem))?;
-    Ok(trace.grid().index(time))
 }
 
 #[pyfunction]

@@ -1,199 +1,129 @@
-use std::time::{Duration, SystemTime};
+//! What comes next for each series of a frame.
+
+use std::{path::PathBuf, slice};
 
 use loadpred::{
-    Decision, Error, Persist, Result, Sample, Series,
-    cluster::{DemandConfig, Plan, Site},
-    parse_duration,
+    Result,
+    run::{Failure, Forecasting, OnDamage, Outlook, Setup, StateFile},
 };
+use numpy::PyArray1;
 use pyo3::prelude::*;
-use rayon::prelude::*;
-use serde_json::{Value, json};
 
 use crate::{
     data::Readings,
     interrupt::interruptible,
+    live::{Fields, values},
+    model::Model,
     options::{Options, from_json},
-    raise, refuse,
-    strategy::{AnyPredictor, AnyStrategy, checked},
+    raise, refuse, sentences,
+    strategy::{loading, strategy},
 };
 
-fn time(seconds: f64) -> PyResult<SystemTime> {
-    let since = Duration::try_from_secs_f64(seconds).ok();
-    since
-        .and_then(|since| SystemTime::UNIX_EPOCH.checked_add(since))
-        .ok_or_else(|| refuse(format!("{seconds} is not a time in seconds since 1970")))
-}
-
-fn seconds(time: SystemTime) -> f64 {
-    time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs_f64()
-}
-
-/// The fields of Python's `Decision`, in order.
-type Fields = (f64, f64, Option<f64>, Option<f64>, Option<f64>, f64, u64, String, String);
-
-fn fields(decision: Decision) -> Fields {
-    let Decision { prediction: next, load, allocation, units, cause, .. } = decision;
-    let (point, lower, upper) =
-        (next.map(|next| next.point), next.map(|next| next.lower()), next.map(|next| next.upper()));
-    (
-        seconds(decision.time),
-        load,
-        point,
-        lower,
-        upper,
-        allocation,
-        units,
-        cause.to_string(),
-        decision.to_string(),
-    )
-}
-
+/// A state file, whose lock is held from before the readings are put on its grid.
 #[pyclass(module = "loadpred._native")]
-pub(crate) struct Forecaster(Box<loadpred::Forecaster<AnyPredictor>>);
+pub(crate) struct State(Option<StateFile>);
 
 #[pymethods]
-impl Forecaster {
+impl State {
     #[new]
-    fn new(step: &str, zone: &str, strategy: &Bound<'_, PyAny>, options: &str) -> PyResult<Self> {
-        let options: Options = from_json(options)?;
-        let strategy = AnyStrategy::new(strategy, &options.config)?;
-        let built = parse_duration(step)
-            .and_then(|step| options.settings(step, zone)?.build_with(&strategy));
-        checked(built).map(|forecaster| Self(forecaster.into())).map_err(raise)
-    }
-
-    #[staticmethod]
-    fn fit(
+    fn new(
         py: Python<'_>,
-        readings: &mut Readings,
-        strategy: &Bound<'_, PyAny>,
-        options: &str,
+        path: PathBuf,
+        given: &Bound<'_, PyAny>,
+        zone: &str,
+        config: String,
+        skip_damaged: bool,
     ) -> PyResult<Self> {
-        let (options, builder): (Options, _) = (from_json(options)?, readings.take()?);
-        let strategy = AnyStrategy::new(strategy, &options.config)?;
-        interruptible(py, Some(1), |_| match builder.build()?.series() {
-            [history] => checked(
-                options.settings(history.grid().step(), &readings.zone)?.fit(&strategy, history),
-            )
-            .map(|fitted| Self(fitted.into())),
-            several => Err(Error::input(
-                "the history",
-                format!("it has {} series, not one", several.len()),
-            )),
-        })
+        let zone = loadpred::time_zone(zone).map_err(raise)?;
+        let model = given.cast::<Model>().map_or(&[][..], |model| &model.get().bytes);
+        let strategy = strategy(given, &Default::default())?;
+        let (mut setup, is_own) =
+            (Setup::new(&strategy, &zone).of_model(model), strategy.builtin_name().is_none());
+        setup.config = config;
+        let on_damage = if skip_damaged { OnDamage::Skip } else { OnDamage::Refuse };
+        let file = py.detach(|| loading(is_own, || StateFile::open(path, &setup, on_damage)));
+        file.map(|file| Self(Some(file))).map_err(raise)
     }
 
-    fn observe(&mut self, seconds: f64, load: f64, saturated: bool) -> PyResult<()> {
-        checked(self.0.observe_sample(Sample { saturated, ..(time(seconds)?, load).into() }))
-            .map(drop)
-            .map_err(raise)
+    /// In milliseconds.
+    fn step(&self) -> Option<u128> {
+        Some(self.0.as_ref()?.step()?.as_millis())
     }
 
-    fn decision(&self, now: f64) -> PyResult<Option<Fields>> {
-        Ok(self.0.decision(time(now)?).map(fields))
-    }
-
-    fn to_bytes(&self) -> PyResult<Vec<u8>> {
-        checked(self.0.to_bytes()).map_err(raise)
-    }
-
-    #[staticmethod]
-    fn from_bytes(bytes: &[u8]) -> PyResult<Self> {
-        checked(Persist::from_bytes(bytes))
-            .map(|forecaster| Self(Box::new(forecaster)))
-            .map_err(raise)
+    fn close(&mut self) {
+        self.0 = None;
     }
 }
 
-/// An error that belongs to one series becomes its message. Any other ends the run.
-pub(crate) fn of_one_series<T>(result: Result<T>) -> Result<Result<T, String>> {
-    match checked(result) {
-        Err(error) if error.is_of_one_series() => Ok(Err(error.to_string())),
-        result => result.map(Ok),
-    }
+/// One series' result. Its path has four values a step: the time in milliseconds, and the three of
+/// a prediction.
+#[derive(IntoPyObject)]
+struct Coming<Path> {
+    series: String,
+    decision: Fields,
+    is_stale: bool,
+    path: Path,
 }
 
-/// A series' name, and its decision or why it has none.
-type Decided = (String, Option<Fields>, Option<String>);
+#[derive(IntoPyObject)]
+pub(crate) struct Forecasts<'py> {
+    outlooks: Vec<Coming<Bound<'py, PyArray1<f64>>>>,
+    /// As JSON. With a state they are among the warnings already.
+    failures: String,
+    warnings: Vec<String>,
+}
 
 #[pyfunction]
-pub(crate) fn forecast(
-    py: Python<'_>,
+pub(crate) fn forecast<'py>(
+    py: Python<'py>,
     readings: &mut Readings,
-    strategy: &Bound<'_, PyAny>,
+    given: &Bound<'py, PyAny>,
+    horizon: Option<&str>,
+    state: Option<&mut State>,
     options: &str,
-) -> PyResult<Vec<Decided>> {
+) -> PyResult<Forecasts<'py>> {
     let (options, builder): (Options, _) = (from_json(options)?, readings.take()?);
-    let strategy = AnyStrategy::new(strategy, &options.config)?;
-    interruptible(py, options.threads, |stop| {
-        let trace = builder.build()?;
-        let settings = options.settings(trace.grid().step(), &readings.zone)?;
-        let decide = |series: &Series| {
-            stop.check()?;
-            let decided = |fitted: loadpred::Forecaster<_>| {
-                fitted.last_decision().ok_or_else(|| Error::input("the data", "it has no readings"))
-            };
-            let decision = of_one_series(settings.fit(&strategy, series).and_then(decided))?;
-            Ok((
-                series.name().to_owned(),
-                decision.as_ref().ok().copied().map(fields),
-                decision.err(),
-            ))
+    let (strategy, state) = (strategy(given, &options.config)?, state.and_then(|it| it.0.take()));
+    let horizon = horizon.map(str::parse).transpose().map_err(raise)?;
+    let mut outlooks = Vec::new();
+    let (failures, warnings) = interruptible(py, options.threads, |workers| {
+        let trace = options.joining().apply(builder.build()?, slice::from_ref(&strategy))?;
+        let run = Forecasting::new(strategy, options.on(trace.grid()), workers).horizon(horizon);
+        let take = |outlook: Outlook<'_>| -> Result<()> {
+            outlooks.push(coming(&outlook));
+            Ok(())
         };
-        trace.series().par_iter().map(decide).collect()
-    })
+        let (failures, of_the_state) = match state {
+            Some(state) => (Vec::new(), state.carry_on(&run, &trace, take)?),
+            None => (run.run(&trace, take)?, Vec::new()),
+        };
+        Ok((failures, sentences(&[run.warnings()?, of_the_state].concat())))
+    })?;
+    let with_array = |Coming { series, decision, is_stale, path }| Coming {
+        series,
+        decision,
+        is_stale,
+        path: PyArray1::from_vec(py, path),
+    };
+    let failures = serde_json::to_string(&failures).map_err(refuse)?;
+    Ok(Forecasts { outlooks: outlooks.into_iter().map(with_array).collect(), failures, warnings })
 }
 
-/// The plans, as JSON rows.
+fn coming(outlook: &Outlook<'_>) -> Coming<Vec<f64>> {
+    let path =
+        outlook.times().skip(1).zip(&outlook.path).flat_map(|(time, &next)| {
+            [time.as_millisecond() as f64].into_iter().chain(values(next))
+        });
+    Coming {
+        series: outlook.series.name().into(),
+        decision: outlook.decision.into(),
+        is_stale: outlook.is_stale,
+        path: path.collect(),
+    }
+}
+
+/// The warnings for failures that may come from several parts, as JSON. If all failed, it raises.
 #[pyfunction]
-pub(crate) fn sites(
-    py: Python<'_>,
-    loads: &mut Readings,
-    totals: Option<&mut Readings>,
-    config: &str,
-) -> PyResult<String> {
-    let (config, loads, totals): (DemandConfig, _, _) =
-        (from_json(config)?, loads.take()?, totals.map(Readings::take).transpose()?);
-    interruptible(py, Some(1), |stop| {
-        let (loads, totals) =
-            (loads.build_daily()?, totals.map(|totals| totals.build_daily()).transpose()?);
-        let site = |(at, series): (usize, &Series)| match totals
-            .as_ref()
-            .and_then(|totals| totals.series().get(at))
-        {
-            Some(total) => {
-                let start = series.grid().index(total.grid().time(total.indices().start));
-                Site::new(series.joined(&[&Series::new(
-                    "",
-                    series.grid().clone(),
-                    start,
-                    total.loads().to_vec(),
-                )?])?)
-            }
-            None => Site::new(series.clone()),
-        };
-        let sites: Vec<_> = loads.series().iter().enumerate().map(site).collect::<Result<_>>()?;
-        let (end, mut rows) = (loads.indices().end, Vec::<Value>::new());
-        let demand = config.fit(&sites, end)?;
-        for ahead in 1..=config.days {
-            stop.check()?;
-            rows.extend(
-                demand
-                    .plan(&sites, end - 1, ahead)?
-                    .iter()
-                    .map(|plan| row(plan, sites[plan.site].series())),
-            );
-        }
-        Ok(Value::from(rows).to_string())
-    })
-}
-
-fn row(plan: &Plan, site: &Series) -> Value {
-    let [deviation, skewness, kurtosis, trend] = plan.fluctuation.to_array();
-    json!({
-        "site": site.name(), "day": site.grid().time(plan.day).as_second(),
-        "forecast": plan.forecast, "bound": plan.bound, "tier": plan.tier.to_string(),
-        "plain": plan.is_plain, "pue": plan.pue, "power": plan.power(),
-        "deviation": deviation, "skewness": skewness, "kurtosis": kurtosis, "trend": trend,
-    })
+pub(crate) fn warnings_of(failures: &str, attempts: usize) -> PyResult<Vec<String>> {
+    Ok(sentences(&Failure::into_warnings(from_json(failures)?, attempts).map_err(raise)?))
 }

@@ -1,5 +1,6 @@
 use std::{
     sync::{
+        Mutex,
         atomic::{AtomicBool, Ordering},
         mpsc,
     },
@@ -7,19 +8,38 @@ use std::{
     time::Duration,
 };
 
-use loadpred::{Error, Result};
+use loadpred::{
+    Error, Result,
+    run::{Observer, Workers},
+};
 use pyo3::prelude::*;
 use rayon::ThreadPoolBuilder;
 
-use crate::{raise, refuse};
+use crate::{raise, refuse, strategy::checked};
 
-/// Tells long work that the user has pressed Ctrl-C.
+/// Ends a run when the user presses Ctrl-C, or a Python strategy raises an exception.
 #[derive(Default)]
-pub(crate) struct Stop(AtomicBool);
+struct Stop {
+    is_wanted: AtomicBool,
+    raised: Mutex<Option<Error>>,
+}
+
+impl Observer for Stop {
+    fn should_stop(&self) -> bool {
+        if let Err(raised) = checked(Ok(())) {
+            if let Ok(mut first) = self.raised.lock() {
+                first.get_or_insert(raised);
+            }
+            self.is_wanted.store(true, Ordering::Relaxed);
+        }
+        self.is_wanted.load(Ordering::Relaxed)
+    }
+}
 
 impl Stop {
-    pub(crate) fn check(&self) -> Result<()> {
-        if self.0.load(Ordering::Relaxed) { Err(Error::Stopped) } else { Ok(()) }
+    fn run<T>(&self, work: impl FnOnce(Workers<'_>) -> Result<T>) -> Result<T> {
+        let result = checked(work(Workers::parallel().observed_by(self)));
+        self.raised.lock().ok().and_then(|mut raised| raised.take()).map_or(result, Err)
     }
 }
 
@@ -28,7 +48,7 @@ impl Stop {
 pub(crate) fn interruptible<T: Send>(
     py: Python<'_>,
     threads: Option<usize>,
-    work: impl FnOnce(&Stop) -> Result<T> + Send,
+    work: impl FnOnce(Workers<'_>) -> Result<T> + Send,
 ) -> PyResult<T> {
     let pool = ThreadPoolBuilder::new()
         .num_threads(threads.unwrap_or(0))
@@ -39,14 +59,14 @@ pub(crate) fn interruptible<T: Send>(
     py.detach(|| {
         let (sender, receiver) = mpsc::channel();
         thread::scope(|scope| {
-            scope.spawn(move || sender.send(pool.install(|| work(stop))).is_ok());
+            scope.spawn(move || sender.send(pool.install(|| stop.run(work))).is_ok());
             loop {
                 match receiver.recv_timeout(Duration::from_millis(50)) {
                     Ok(result) => return result.map_err(raise),
                     Err(mpsc::RecvTimeoutError::Disconnected) => return Err(raise(Error::Stopped)),
                     Err(mpsc::RecvTimeoutError::Timeout) => {
                         Python::attach(|py| py.check_signals())
-                            .inspect_err(|_| stop.0.store(true, Ordering::Relaxed))?;
+                            .inspect_err(|_| stop.is_wanted.store(true, Ordering::Relaxed))?;
                     }
                 }
             }

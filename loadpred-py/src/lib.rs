@@ -5,11 +5,15 @@
 mod backtest;
 mod data;
 mod forecast;
+mod format1;
 mod interrupt;
+mod live;
+mod model;
 mod options;
+mod sites;
 mod strategy;
 
-use loadpred::Error;
+use loadpred::{Error, run::Warning};
 use pyo3::{exceptions::PyValueError, prelude::*};
 
 /// A Python exception that a user's strategy raised comes back as itself.
@@ -24,12 +28,19 @@ fn refuse(problem: impl std::fmt::Display) -> PyErr {
     PyValueError::new_err(problem.to_string())
 }
 
+fn sentences(warnings: &[Warning]) -> Vec<String> {
+    warnings.iter().map(Warning::to_string).collect()
+}
+
 #[pymodule]
 mod _native {
     #[pymodule_export]
     use super::{
         backtest::{backtest, rank},
         data::{Readings, denoise},
-        forecast::{Forecaster, forecast, sites},
+        forecast::{State, forecast, warnings_of},
+        live::Forecaster,
+        model::{Model, train},
+        sites::sites,
     };
 }

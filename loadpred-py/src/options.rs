@@ -1,6 +1,4 @@
-use std::time::Duration;
-
-use loadpred::{Config, Policy, Result, Risk, Settings, Span, time_zone};
+use loadpred::{Config, Grid, Policy, Risk, Settings, Span, run::Joining};
 use pyo3::prelude::*;
 use serde::Deserialize;
 
@@ -11,18 +9,20 @@ use crate::refuse;
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Options {
     lead: Span,
-    risk: f64,
+    pub(crate) risk: f64,
     unit: Option<f64>,
     min: Option<f64>,
     max: Option<f64>,
     hold: Option<Span>,
+    joint: bool,
+    with_series: Option<String>,
     pub(crate) config: Config,
     pub(crate) threads: Option<usize>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        let (unit, min, max, hold, config, threads) = Default::default();
+        let (unit, min, max, hold, joint, with_series, config, threads) = Default::default();
         Self {
             lead: Span::Steps(1),
             risk: Risk::default().get(),
@@ -30,6 +30,8 @@ impl Default for Options {
             min,
             max,
             hold,
+            joint,
+            with_series,
             config,
             threads,
         }
@@ -41,12 +43,17 @@ impl Options {
         Policy { unit: self.unit, min: self.min, max: self.max, hold: self.hold }
     }
 
-    pub(crate) fn settings(&self, step: Duration, zone: &str) -> Result<Settings> {
-        Ok(Settings::new(step)
-            .lead(self.lead)
-            .risk(self.risk)
-            .policy(self.policy())
-            .time_zone(time_zone(zone)?))
+    pub(crate) fn joining(&self) -> Joining {
+        let with = self.with_series.clone().map(Joining::With).unwrap_or_default();
+        if self.joint { Joining::Joint } else { with }
+    }
+
+    pub(crate) fn added_to(&self, settings: Settings) -> Settings {
+        settings.lead(self.lead).risk(self.risk).policy(self.policy())
+    }
+
+    pub(crate) fn on(&self, grid: &Grid) -> Settings {
+        self.added_to(Settings::on(grid))
     }
 }
 

@@ -1,16 +1,16 @@
-//! A strategy is a built-in one's name, or a Python object with `observe` and `predict`.
+//! A strategy is a built-in one's name, a trained model, or an object with `observe` and `predict`.
 
 use std::cell::RefCell;
 
 use loadpred::{
-    Builtin, BuiltinPredictor, Calibrated, Config, Error, Persist, Prediction, Predictor, Reading,
-    Result, Series, Strategy, Target,
+    AnyStrategy, Calibrate, Calibrated, Config, Error, Persist, Prediction, Predictor, Reading,
+    Registry, Result, Series, Target,
 };
 use numpy::PyArray1;
 use pyo3::{prelude::*, types::PyString};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use crate::raise;
+use crate::{model::Model, raise};
 
 // A predictor's methods can't fail, so an exception waits here until the call that led to it ends.
 thread_local!(static RAISED: RefCell<Option<PyErr>> = const { RefCell::new(None) });
@@ -27,82 +27,43 @@ pub(crate) fn checked<T>(result: Result<T>) -> Result<T> {
     RAISED.take().map_or(result, |error| Err(Error::Custom(error.into())))
 }
 
-pub(crate) enum AnyStrategy {
-    Builtin(Box<Builtin>),
-    Python(Py<PyAny>),
-}
-
-impl AnyStrategy {
-    pub(crate) fn new(strategy: &Bound<'_, PyAny>, config: &Config) -> PyResult<Self> {
-        if let Ok(name) = strategy.cast::<PyString>() {
-            let name = name.to_cow()?.parse().map_err(raise)?;
-            return Ok(Self::Builtin(Box::new(Builtin::new(name, config.clone()))));
-        }
-        if !(strategy.hasattr("observe")? && strategy.hasattr("predict")?) {
-            return Err(raise(Error::setting(
-                "strategy",
-                "give a name, or an object with `observe` and `predict`",
-            )));
-        }
-        Ok(Self::Python(strategy.clone().unbind()))
+pub(crate) fn strategy(given: &Bound<'_, PyAny>, config: &Config) -> PyResult<AnyStrategy> {
+    if let Ok(name) = given.cast::<PyString>() {
+        return Registry::new(config.clone()).get(&name.to_cow()?).map_err(raise);
     }
-}
-
-impl Strategy for AnyStrategy {
-    type Predictor = AnyPredictor;
-
-    fn fit(&self, target: Target, history: &Series) -> Result<AnyPredictor> {
-        let template = match self {
-            Self::Builtin(strategy) => {
-                return strategy.fit(target, history).map(AnyPredictor::Builtin);
-            }
-            Self::Python(template) => template,
-        };
+    if let Ok(model) = given.cast::<Model>() {
+        return Ok(model.get().strategy.clone());
+    }
+    if !(given.hasattr("observe")? && given.hasattr("predict")?) {
+        let problem = "give a name, a model, or an object with `observe` and `predict`";
+        return Err(raise(Error::setting("strategy", problem)));
+    }
+    let template = given.clone().unbind();
+    let fit = move |_: Target, history: &Series| {
         let object = call(|py| {
-            let object = deep_copy(template, py)?;
+            let object = deep_copy(&template, py)?;
             if object.bind(py).hasattr("fit")? {
                 object.call_method1(py, "fit", (PyArray1::from_slice(py, history.loads()),))?;
             }
             Ok(object)
         });
-        Ok(AnyPredictor::Python(
-            Calibrated::new(Foreign { object, prediction: None }, target).into(),
-        ))
-    }
+        Ok(Foreign { object, prediction: None })
+    };
+    Ok(AnyStrategy::new(&given.get_type().name()?.to_cow()?, Calibrate(fit)))
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-#[expect(clippy::large_enum_variant, reason = "the built-in one is the usual one")]
-pub(crate) enum AnyPredictor {
-    Builtin(BuiltinPredictor),
-    Python(Box<Calibrated<Foreign>>),
+/// Runs `load`. Unpickling an object can run any code, so it happens only where that is expected.
+pub(crate) fn loading<T>(unpickles: bool, load: impl FnOnce() -> Result<T>) -> Result<T> {
+    let mut registry = Registry::default();
+    if unpickles {
+        registry.accept::<Calibrated<Foreign>>();
+    }
+    checked(registry.open(load))
 }
 
-impl Predictor for AnyPredictor {
-    fn observe(&mut self, reading: Reading<'_>) {
-        match self {
-            Self::Builtin(predictor) => predictor.observe(reading),
-            Self::Python(predictor) => predictor.observe(reading),
-        }
-    }
-
-    fn prediction(&self) -> Option<Prediction> {
-        match self {
-            Self::Builtin(predictor) => predictor.prediction(),
-            Self::Python(predictor) => predictor.prediction(),
-        }
-    }
-
-    fn foresee(&mut self, draft: &Self) {
-        if let (Self::Builtin(own), Self::Builtin(draft)) = (self, draft) {
-            own.foresee(draft);
-        }
-    }
-}
-
-impl Persist for AnyPredictor {
+impl Persist for Foreign {
     fn kind() -> String {
-        "Python strategy".into()
+        "Python object".into()
     }
 }
 

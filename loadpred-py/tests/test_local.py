@@ -132,3 +132,50 @@ def test_the_manuals_example_runs(monkeypatch, capsys, request):
     page = (request.config.rootpath / "docs/python.md").read_text()
     exec(page.split("```python")[1].split("```")[0], {})
     assert "Smoothed" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("name", "allocation"), [("builtin", 127.5), ("object", 125.59894040542682)])
+def test_a_pickle_of_format_1_carries_on_as_it_did(name, allocation, request):
+    stored = loadpred.Forecaster.__new__(loadpred.Forecaster)
+    stored.__setstate__((request.path.parent / f"stored/{name}.1").read_bytes())
+    for forecaster in (pickle.loads(pickle.dumps(stored)), stored):
+        forecaster.observe(100 * 3600, 110)
+        assert forecaster.decision(100 * 3600).allocation == pytest.approx(allocation, rel=1e-9)
+
+
+def test_a_path_and_a_sweep_equal_the_command_lines(wide, command):
+    expected, got = command("forecast", "--horizon=2h"), loadpred.forecast(wide, horizon="2h")
+    assert all(got[name].tolist() == expected[name].tolist() for name in ["kind", "upper"])
+    assert got["ds"].tolist() == pd.to_datetime(expected["timestamp"]).tolist()
+    live = loadpred.Forecaster.fit(wide["web-requests"])
+    assert [step.upper for step in live.path("2h")] == expected["upper"][1:25].tolist()
+    assert live.peak("1d").upper > live.peak(1).upper == expected["upper"][0]
+
+    expected = command("backtest", "--strategy=last,hpa", "--equal-violations")["equal_slack"]
+    ranking = loadpred.backtest(wide, ["last", "hpa"], equal_violations=True).ranking
+    assert ranking["equal_slack"].tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("strategy", ["auto", LastValue()])
+def test_a_state_carries_on_as_if_the_frames_were_one(strategy, wide, tmp_path):
+    loadpred.forecast(wide[:-1], strategy, state=tmp_path / "state")
+    resumed = loadpred.forecast(wide[-1:], strategy, state=tmp_path / "state")
+    pd.testing.assert_frame_equal(resumed, loadpred.forecast(wide, strategy), check_exact=True)
+    assert os.listdir(tmp_path) == ["state"]
+
+
+def test_a_model_is_trained_saved_and_warned_of(wide, command, tmp_path):
+    loadpred.train(wide, "cloud-markov", lead=3).save(tmp_path / "model")
+    model = pickle.loads(pickle.dumps(loadpred.Model.load(tmp_path / "model")))
+    expected = command("forecast", "--lead=3", f"--model={tmp_path / 'model'}")["upper"].tolist()
+    assert loadpred.forecast(wide, model, lead=3)["upper"].tolist() == expected
+    with pytest.warns(UserWarning, match="may have seen the steps"):
+        result = loadpred.backtest(wide, model, lead=3)
+    assert result.ranking["strategy"].tolist() == ["trained cloud-markov"]
+
+
+def test_a_series_that_has_ended_is_stale(wide):
+    wide.iloc[-50:, 1] = np.nan
+    rows = loadpred.forecast(wide, "last")
+    assert rows["set_by"].tolist() == ["bound", "stale", "bound"]
+    assert rows["allocation"].isna().tolist() == [False, True, False]

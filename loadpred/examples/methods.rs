@@ -6,12 +6,13 @@
 #![expect(clippy::print_stdout, reason = "it prints its result")]
 
 use loadpred::{
-    Last, Predictor, Result, Series, Strategy, Target,
+    Predictor, Result, Series, Strategy, Target,
     cloudmodel::CloudMarkovConfig,
     cluster::{DemandConfig, Site},
     correct::CorrectionConfig,
     io::ReadOptions,
     nn::DlstmConfig,
+    parts::Last,
     wavelet::DenoiserConfig,
 };
 
@@ -22,15 +23,15 @@ fn main() -> Result<()> {
     let dlstm = DlstmConfig::default().behind(Some(DenoiserConfig::default().build()?));
     println!(
         "Wavelet denoising and a deep LSTM: {:.0?}\n",
-        dlstm.start(target, history)?.prediction()
+        dlstm.fit_and_observe(target, history)?.prediction()
     );
 
     let corrected = |target, history: &Series| {
         CorrectionConfig::default().corrected(Last::default(), target, history)
     };
-    println!("Error correction: {:.0?}\n", corrected.start(target, history)?.stages());
+    println!("Error correction: {:.0?}\n", corrected.fit_and_observe(target, history)?.stages());
 
-    println!("{}", CloudMarkovConfig::published().start(target, history)?);
+    println!("{}", CloudMarkovConfig::published().fit_and_observe(target, history)?);
 
     let sites: Vec<_> = trace.series().iter().cloned().map(Site::new).collect::<Result<_>>()?;
     let tomorrow = sites[0].series().indices().end;

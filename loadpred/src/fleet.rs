@@ -5,11 +5,14 @@ use std::{
 };
 
 use loadpred_core::{Error, Predictor, Result};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{BuiltinPredictor, Decision, Forecaster, Settings, Taken};
+use crate::{AnyPredictor, Decision, Forecaster, Settings, Taken};
 
 /// A [`Forecaster`] for each key. A key appears with its first reading.
+///
+/// Its members share one grid, so their steps coincide: at one-minute steps, each reading counts
+/// for the nearest whole minute.
 ///
 /// ```
 /// use loadpred::{Fleet, Forecaster};
@@ -25,9 +28,8 @@ use crate::{BuiltinPredictor, Decision, Forecaster, Settings, Taken};
 /// assert_eq!(units, [Some(6), Some(3), None]); // one bad reading fails one key
 /// # Ok::<(), loadpred::Error>(())
 /// ```
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(bound(deserialize = "K: Ord + Deserialize<'de>, P: Deserialize<'de>"))]
-pub struct Fleet<K, P = BuiltinPredictor> {
+#[derive(Clone, Debug, Serialize)]
+pub struct Fleet<K, P = AnyPredictor> {
     template: Box<Forecaster<P>>,
     members: BTreeMap<K, Box<Forecaster<P>>>,
 }
@@ -42,7 +44,7 @@ impl<K: Ord, P: Predictor + Clone> Fleet<K, P> {
                 "it has taken readings; build a fresh one",
             ));
         }
-        Ok(Self { template: Box::new(template), members: BTreeMap::new() })
+        Ok(Self::empty(template))
     }
 
     /// The key's forecaster, which is made if it is new.
@@ -102,6 +104,11 @@ impl<K: Ord, P: Predictor + Clone> Fleet<K, P> {
 }
 
 impl<K: Ord, P> Fleet<K, P> {
+    pub(crate) fn empty(mut template: Forecaster<P>) -> Self {
+        template.align_to_the_clock();
+        Self { template: Box::new(template), members: BTreeMap::new() }
+    }
+
     /// What new keys start as.
     pub fn template(&self) -> &Forecaster<P> {
         &self.template
@@ -115,9 +122,15 @@ impl<K: Ord, P> Fleet<K, P> {
         self.members.get(key).map(|member| &**member)
     }
 
-    /// Puts in a forecaster that was made elsewhere, such as one fitted to the key's history.
+    /// Puts in a forecaster that was made elsewhere, such as one fitted to the key's history or one
+    /// of another strategy. Its steps move onto the clock's, by half a step at most.
     pub fn insert(&mut self, key: K, forecaster: Forecaster<P>) {
-        self.members.insert(key, Box::new(forecaster));
+        self.insert_boxed(key, Box::new(forecaster));
+    }
+
+    pub(crate) fn insert_boxed(&mut self, key: K, mut forecaster: Box<Forecaster<P>>) {
+        forecaster.align_to_the_clock();
+        self.members.insert(key, forecaster);
     }
 
     /// Takes a key out.
@@ -145,5 +158,20 @@ impl<K: Ord, P> Fleet<K, P> {
     /// Every forecaster, in order of key. They are independent, so any thread may take any of them.
     pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = (&K, &mut Forecaster<P>)> {
         self.members.iter_mut().map(|(key, member)| (key, &mut **member))
+    }
+}
+
+impl<'de, K: Ord + Deserialize<'de>, P: Deserialize<'de>> Deserialize<'de> for Fleet<K, P> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Saved<K: Ord, P> {
+            template: Forecaster<P>,
+            members: BTreeMap<K, Box<Forecaster<P>>>,
+        }
+
+        let Saved { template, members } = Saved::deserialize(deserializer)?;
+        let mut fleet = Self::empty(template);
+        members.into_iter().for_each(|(key, member)| fleet.insert_boxed(key, member));
+        Ok(fleet)
     }
 }

@@ -30,8 +30,9 @@
 //! | Follow many series | [`Fleet`] |
 //! | Survive a restart | [`Persist`] |
 //! | Choose another method or a rule by name | [`Builtin`] |
-//! | Plug in your own predictor | [`Predictor`], [`Strategy`], [`Calibrate`] |
-//! | Compare strategies on traces | The `backtest` and `io` features |
+//! | Ask about another lead, or for the coming path | [`Forecaster::peak`], [`Forecaster::path`] |
+//! | Plug in your own predictor | [`Predictor`], [`Strategy`], [`Calibrate`], [`Registry`], and the building blocks in [`parts`] |
+//! | Forecast, compare or train on a whole trace | The `run` and `io` features |
 //!
 //! # Features
 //!
@@ -41,22 +42,21 @@
 //! |---|---|
 //! | `backtest` | The module `backtest`: replay, rankings and the conformance checks |
 //! | `io`, `parquet`, `prometheus` | The module `io`: traces from files or a server. The last two need a C compiler, for zstd and TLS. |
+//! | `run` | The module `run`: forecasts, comparisons and training over many series, on a pool of threads if you ask |
 //! | `sites` | The module `cluster`: each data-centre site's demand, power and tier |
-//! | `config` | `with_toml`: settings from TOML |
+//! | `config` | `strategies::with_toml`: settings from TOML |
 //! | `merge-weights` | The correction's merge weights, by least squares or a linear programme |
 //! | `train` | `auto::Recipe`, which adapts `auto` to a fleet |
 //! | `cuda` | Training on an NVIDIA GPU: see [`nn::Device`]. It needs the CUDA toolkit. |
 //! | `candle` | The GPU's code path on Candle's CPU device, for tests |
 
-mod builtin;
 mod fleet;
 mod forecaster;
-#[cfg(feature = "config")]
-mod overlay;
-mod replace;
-mod saved;
+#[cfg(feature = "run")]
+pub mod run;
+pub mod saved;
+pub mod strategies;
 
-pub use builtin::{Bounding, Builtin, BuiltinPredictor, Config, Method, Model, Rule, StrategyName};
 pub use fleet::Fleet;
 pub use forecaster::{Decision, Forecaster, SameStep, Sample, Settings, Taken, Violations};
 #[cfg(feature = "backtest")]
@@ -64,21 +64,23 @@ pub use loadpred_backtest as backtest;
 #[cfg(feature = "sites")]
 pub use loadpred_cluster as cluster;
 pub use loadpred_core::{
-    Allocation, Allocator, Cause, Class, Classifier, Compensator, Denoiser, Error, Grid, Hindsight,
-    Horizon, Last, Ledger, MAX_LOAD, Outcome, Policy, Prediction, Predictor, Range, RangeEstimator,
-    Reading, Result, Risk, Rounded, Seasonal, SeasonalConfig, Series, Shared, Span, Strategy,
-    Target, TimeZone, Timestamp, Trace, parse_duration, rolling, time_zone,
+    Cause, Error, Grid, Horizon, Policy, Prediction, Predictor, Reading, Result, Risk, Series,
+    Span, Strategy, Target, TimeZone, Timestamp, Trace, time_zone,
+};
+// What the manual has for writing a predictor or one of its parts. They are listed under `parts`.
+#[doc(hidden)]
+pub use loadpred_core::{
+    Class, Classifier, Compensator, Denoiser, Hindsight, Outcome, Range, RangeEstimator,
+    SeasonalConfig, Shared,
 };
 pub use loadpred_correct::{Calibrate, Calibrated};
 #[cfg(feature = "io")]
 pub use loadpred_io as io;
-#[cfg(feature = "config")]
-pub use overlay::with_toml;
-pub use replace::replace_file;
 pub use saved::{FORMAT_VERSION, Persist};
+pub use strategies::{AnyPredictor, AnyStrategy, Builtin, Config, Model, Registry, StrategyName};
 pub use {
-    loadpred_auto as auto, loadpred_cloudmodel as cloudmodel, loadpred_correct as correct,
-    loadpred_nn as nn, loadpred_wavelet as wavelet,
+    loadpred_auto as auto, loadpred_cloudmodel as cloudmodel, loadpred_core as parts,
+    loadpred_correct as correct, loadpred_nn as nn, loadpred_wavelet as wavelet,
 };
 
 /// The manual's code is tested with this crate's.

@@ -77,13 +77,7 @@ fn monday_is_expected_and_saturday_is_not() -> Result<()> {
         let bounds = bounds(&regular(step, noisy(36 * 24 * hour, office))?, hour, 0.05)?;
         let before_opening = |day: usize| bounds[(day * 24 + 8) * hour - hour.div_ceil(2)];
         assert_between(&[before_opening(35)], 2900.0, 3800.0, step);
-        // Where the week is longer than the tape, it only half believes in a quiet Saturday.
-        assert_between(
-            &[before_opening(33)],
-            1000.0,
-            if step < 300 { 2200.0 } else { 1500.0 },
-            step,
-        );
+        assert_between(&[before_opening(33)], 1000.0, 1500.0, step);
     }
     Ok(())
 }
@@ -114,12 +108,7 @@ fn jumps_are_followed_and_wild_readings_are_forgotten() -> Result<()> {
             bounds(&regular(step, noisy(2500, shape))?, 1, 0.05)
                 .map(|all| all[1500 + steps..].to_vec())
         };
-        assert_between(
-            &after(&|at| if at < 1500 { 0.0 } else { 1e7 }, 4)?,
-            0.999e7,
-            2e7,
-            ("up", step),
-        );
+        assert_between(&after(&|at| if at < 1500 { 0.0 } else { 1e7 }, 4)?, 1e7, 2e7, ("up", step));
         assert_between(
             &after(&|at| if at < 1500 { 4000.0 } else { 0.0 }, 72)?,
             980.0,

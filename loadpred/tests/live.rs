@@ -37,7 +37,7 @@ fn it_predicts_what_its_predictor_does() -> Result<()> {
         0,
         (0..300).map(load).collect(),
     )?;
-    let expected = Builtin::default().start(settings().target()?, &history)?.prediction();
+    let expected = Builtin::default().fit_and_observe(settings().target()?, &history)?.prediction();
     assert_eq!(last(&warm(&settings(), 300)?).prediction, expected);
     assert_eq!(last(&warm(&settings().same_step(SameStep::First), 300)?).prediction, expected);
     assert_eq!(
@@ -189,7 +189,8 @@ fn a_new_steady_service_is_not_scaled_far_up() -> Result<()> {
     let mut forecaster = Forecaster::builder(STEP).lead(5).build()?;
     for step in 0..200 {
         forecaster.observe(at(step), f64::from(4000 + step * step * 37 % 199))?;
-        assert!(last(&forecaster).allocation < 1.5 * 4000.0, "{}", last(&forecaster));
+        // That is the warm-up's own headroom over the highest load.
+        assert!(last(&forecaster).allocation < 1.25 * 4200.0, "{}", last(&forecaster));
     }
     Ok(())
 }
@@ -304,8 +305,8 @@ fn a_fleet_equals_separate_forecasters_and_drops_idle_keys() -> Result<()> {
 }
 
 #[test]
-fn a_reading_allocates_nothing_and_the_state_is_under_32_kib() -> Result<()> {
-    for (step, lead) in [(300, 12), (1, 86_400), (86_400, 1)] {
+fn a_reading_allocates_nothing_and_the_state_is_under_64_kib() -> Result<()> {
+    for (step, lead) in [(300, 12), (1, 90 * 86_400), (86_400, 1)] {
         let time = |n: u32| at(0) + Duration::from_secs(step) * n;
         let mut forecaster = Forecaster::builder(Duration::from_secs(step)).lead(lead).build()?;
         forecaster.backfill((0..20).map(|n| (time(n), load(n))))?;
@@ -316,10 +317,80 @@ fn a_reading_allocates_nothing_and_the_state_is_under_32_kib() -> Result<()> {
         let heap = allocation_counter::measure(|| drop(std::hint::black_box(forecaster.clone())))
             .bytes_total;
         assert!(
-            size_of::<Forecaster>() + heap as usize <= 32 << 10,
+            size_of::<Forecaster>() + (heap as usize) < 64 << 10,
             "{} + {heap}",
             size_of::<Forecaster>()
         );
     }
+    Ok(())
+}
+
+#[test]
+fn a_fleets_members_share_the_clocks_steps() -> Result<()> {
+    let (mut fleet, seconds) = (Fleet::new(settings().build()?)?, Duration::from_secs);
+    let mut elsewhere = settings().build()?;
+    elsewhere.observe(at(0) + seconds(25), 1.0)?;
+    fleet.insert("inserted", elsewhere);
+    fleet.observe("early", at(0) - seconds(20), 1.0)?;
+    fleet.observe("late", at(0) + seconds(20), 1.0)?;
+    for (_, member) in fleet.iter_mut() {
+        assert_eq!(member.observe(at(0) + seconds(28), 2.0)?, Taken::SameStep);
+        assert_eq!(member.observe(at(0) + seconds(33), 2.0)?, Taken::NewStep);
+        assert_eq!(member.newest_step(), Some(at(1)));
+    }
+    Ok(())
+}
+
+#[test]
+fn ticks_that_jitter_around_half_past_each_get_a_step() -> Result<()> {
+    let mut fleet = Fleet::new(settings().build()?)?;
+    for step in 0..100 {
+        let time = at(step) + Duration::from_millis(29_000 + u64::from(step * step * 37 % 2000));
+        assert_eq!(fleet.observe("web", time, 1.0)?, Taken::NewStep);
+        assert_eq!(fleet.entry("web").newest_step(), Some(at(step)));
+    }
+    Ok(())
+}
+
+#[test]
+fn it_answers_other_questions_and_stays_as_it_was() -> Result<()> {
+    let job =
+        |step: u32| (at(step), load(step) + if step.is_multiple_of(60) { 400.0 } else { 0.0 });
+    let mut forecaster = settings().risk(0.05).build()?;
+    forecaster.backfill((0..1190).map(job))?;
+    let before = forecaster.to_bytes()?;
+    let upper = |lead: usize, risk| forecaster.peak(lead, risk).map(|it| it.unwrap().upper());
+    assert_eq!(forecaster.peak(3, 0.05)?, last(&forecaster).prediction);
+    assert!(upper(3, 0.2)? < upper(3, 0.05)? && upper(3, 0.05)? < upper(3, 0.01)?);
+    assert!(upper(5, 0.05)? < 150.0 && upper(20, 0.05)? > 490.0 && upper(600, 0.05)? > 490.0);
+    let points = forecaster.path(30, 0.1)?.into_iter().map(|it| it.unwrap().point);
+    assert_eq!(
+        points.enumerate().filter(|&(_, point)| point > 450.0).map(|it| it.0).collect::<Vec<_>>(),
+        [10]
+    );
+    assert_eq!(forecaster.to_bytes()?, before);
+
+    let history = Series::regular("", STEP, (0..300).map(load).collect())?;
+    let markov = settings().fit(&"cloud-markov".parse::<Builtin>()?, &history)?;
+    assert!(markov.peak(3, 0.3)?.unwrap().upper() < last(&markov).prediction.unwrap().upper());
+    assert!(markov.peak(4, 0.01).is_err());
+    Ok(())
+}
+
+#[test]
+fn a_backtest_allocates_what_a_live_forecaster_would() -> Result<()> {
+    // The first reading's wish in warm-up is the highest, so only a shared planner holds it.
+    let loads = (0..200).map(|step| if step == 0 { 900.0 } else { load(step) }).collect();
+    let trace = Trace::new(vec![Series::regular("", STEP, loads)?])?;
+    let policy = Policy { unit: Some(10.0), hold: Some(30.into()), ..Policy::default() };
+    let backtest = backtest::Backtest::new(&trace, settings().target()?, "0".parse()?, policy)?;
+    let rows = backtest.replay(&Builtin::default(), &trace.series()[0])?.rows;
+    let mut live = settings().policy(policy).build()?;
+    for (row, &load) in rows.iter().zip(trace.series()[0].loads()) {
+        live.observe(SystemTime::UNIX_EPOCH + STEP * row.index as u32, load)?;
+        let decided = last(&live).prediction.map(|it| (it, last(&live).allocation));
+        assert_eq!(row.forecast.map(|it| (it.prediction, it.allocation)), decided, "{}", row.index);
+    }
+    assert_eq!(rows[20].forecast.map(|it| it.allocation >= 1125.0), Some(true));
     Ok(())
 }

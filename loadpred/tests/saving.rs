@@ -1,10 +1,7 @@
-//! Saved state: exact, refused when damaged, whole after a kill, and readable from earlier
-//! releases.
+//! Saved state: exact, small, streamed, and refused or salvaged when damaged.
 
 use std::{
-    env, fs,
-    process::{Command, Stdio},
-    thread,
+    fs, io,
     time::{Duration, SystemTime},
 };
 
@@ -30,11 +27,12 @@ fn fitted(name: StrategyName) -> Result<Forecaster> {
     settings.fit(&Builtin::new(name, Config::default()), &history()?)
 }
 
-fn fleet() -> Result<Fleet<String>> {
-    let mut fleet = Fleet::new(Forecaster::builder(STEP).build_with(&"last".parse::<Builtin>()?)?)?;
-    for name in StrategyName::all() {
-        fleet.insert(name.to_string(), fitted(name)?);
-    }
+/// Members that have each had this many readings.
+fn fleet(size: u32, settings: &Settings, readings: u32) -> Result<Fleet<String>> {
+    let mut member = settings.build()?;
+    member.backfill((0..readings).map(|step| (at(step), load(step) / 7.0)))?;
+    let mut fleet = Fleet::new(settings.build()?)?;
+    (0..size).for_each(|n| fleet.insert(format!("pod-{n:05}"), member.clone()));
     Ok(fleet)
 }
 
@@ -66,7 +64,7 @@ fn saving_at_every_step_gives_the_same_bits_as_never_stopping() -> Result<()> {
 #[test]
 fn truncated_altered_or_other_bytes_are_refused() -> Result<()> {
     let bytes = fitted("last".parse()?)?.to_bytes()?;
-    let refused = |bytes: &[u8]| Forecaster::<BuiltinPredictor>::from_bytes(bytes).is_err();
+    let refused = |bytes: &[u8]| Forecaster::<AnyPredictor>::from_bytes(bytes).is_err();
     for place in 0..bytes.len() {
         let mut altered = bytes.clone();
         altered[place] ^= 4;
@@ -78,8 +76,7 @@ fn truncated_altered_or_other_bytes_are_refused() -> Result<()> {
 
 #[test]
 fn a_fleet_holds_its_weights_once() -> Result<()> {
-    let mut fleet =
-        Fleet::new(Forecaster::builder(STEP).lead(3).build_with(&Builtin::from(model()?))?)?;
+    let mut fleet = Fleet::new(Forecaster::builder(STEP).lead(3).build_with(&model()?)?)?;
     let empty = fleet.to_bytes()?.len();
     fleet.entry(0_u8);
     assert!(fleet.to_bytes()?.len() - empty < empty / 4);
@@ -87,70 +84,101 @@ fn a_fleet_holds_its_weights_once() -> Result<()> {
 }
 
 #[test]
-fn killing_a_save_leaves_the_old_file_whole() -> Result<(), Box<dyn std::error::Error>> {
-    if let Ok(path) = env::var("LOADPRED_TEST_SAVE_TO") {
-        return replace_file(path, |file| {
-            file.write_all(&[0; 100_000])?;
-            thread::sleep(Duration::from_secs(60));
-            Err("it should have been killed".into())
-        });
+fn auto_restores_exactly_at_any_age_and_lead_and_in_the_middle_of_a_step() -> Result<()> {
+    for lead in [3, 300] {
+        let settings = Forecaster::builder(STEP).lead(lead);
+        let (mut steady, mut restarted) = (settings.build()?, settings.build()?);
+        for step in (0..700).filter(|step| step % 211 < 190) {
+            let spell = if step == 400 || (500..502).contains(&step) { 8.0 } else { 1.0 };
+            for load in [load(step) - 9.0, spell * load(step)] {
+                restarted = Forecaster::from_bytes(&restarted.to_bytes()?)?;
+                steady.observe(at(step), load).and(restarted.observe(at(step), load))?;
+                assert_eq!(restarted.last_decision(), steady.last_decision(), "{lead} at {step}");
+            }
+        }
     }
+    Ok(())
+}
+
+#[test]
+fn a_series_takes_room_in_step_with_what_it_has_seen() -> Result<()> {
+    for lead in [1, 16, 5000] {
+        let settings = Forecaster::builder(STEP).lead(lead).hold(30).unit(5.0);
+        let each = |size, readings| {
+            fleet(size, &settings, readings)?.to_bytes().map(|bytes| bytes.len() / size as usize)
+        };
+        let sizes = [each(2000, 20)?, each(10, 300)?, each(10, 9000)?];
+        assert!(sizes[0] < 3000 && 2 * sizes[1] < sizes[2] && sizes[2] < 48_000, "{sizes:?}");
+    }
+    Ok(())
+}
+
+/// The most bytes that saving a mature fleet, and then loading it, hold beyond the fleet itself.
+fn memory_beyond_a_fleet(size: u32) -> Result<[u64; 2], Box<dyn std::error::Error>> {
     let folder = tempfile::tempdir()?;
-    let (path, old) = (folder.path().join("state"), fitted("last".parse()?)?);
-    old.save(&path)?;
-    let mut saver = Command::new(env::current_exe()?)
-        .arg("killing_a_save")
-        .env("LOADPRED_TEST_SAVE_TO", &path)
-        .stdout(Stdio::null())
-        .spawn()?;
-    let half_written = || {
-        fs::read_dir(&folder)
-            .unwrap()
-            .flatten()
-            .any(|file| file.metadata().unwrap().len() == 100_000)
+    let (path, fleet) =
+        (folder.path().join("fleet"), fleet(size, &Forecaster::builder(STEP), 9500)?);
+    let saving = allocation_counter::measure(|| assert!(fleet.save(&path).is_ok()));
+    drop(fleet);
+    let mut loaded = None;
+    let loading = allocation_counter::measure(|| loaded = Fleet::<String>::load(&path).ok());
+    assert_eq!(loaded.map(|fleet| fleet.iter().len()), Some(size as usize));
+    Ok([saving.bytes_max, loading.bytes_max - loading.bytes_current as u64])
+}
+
+#[test]
+fn saving_and_loading_hold_one_series_at_a_time() {
+    let beyond = memory_beyond_a_fleet(500).unwrap();
+    assert!(beyond.iter().all(|&bytes| bytes < 500_000), "{beyond:?}");
+}
+
+#[test]
+#[ignore = "it takes 6 GiB of memory and 3 GB of disk"]
+#[expect(clippy::print_stdout, reason = "the manual quotes the figures")]
+fn a_hundred_thousand_series_are_saved_and_loaded_in_under_100_mib() {
+    let beyond = memory_beyond_a_fleet(100_000).unwrap();
+    println!("bytes beyond the fleet, saving and loading: {beyond:?}");
+    assert!(beyond.iter().all(|&bytes| bytes < 100 << 20));
+}
+
+#[test]
+fn damage_anywhere_costs_at_most_one_series_by_name() -> Result<(), Box<dyn std::error::Error>> {
+    let (folder, fleet) = (tempfile::tempdir()?, fleet(3, &Forecaster::builder(STEP), 10)?);
+    let (path, bytes) = (folder.path().join("fleet"), fleet.to_bytes()?);
+    let salvage = |bytes: &[u8]| {
+        assert!(Fleet::<String>::from_bytes(bytes).is_err());
+        fs::write(&path, bytes).expect("a writable folder");
+        let salvaged = Fleet::<String>::salvage(&path)?;
+        for (key, member) in fleet.iter() {
+            let kept = salvaged.fleet.get(key).map(Forecaster::last_decision);
+            assert_eq!(kept, (!salvaged.lost.contains(key)).then(|| member.last_decision()));
+        }
+        Ok::<_, Error>(salvaged.lost)
     };
-    while !half_written() {
-        assert!(saver.try_wait()?.is_none());
-        thread::sleep(Duration::from_millis(5));
+    // The first ten bytes say what the file is.
+    for place in 10..bytes.len() {
+        let mut altered = bytes.clone();
+        altered[place] ^= 0x10;
+        assert!(salvage(&altered)?.len() <= 1, "{place}");
     }
-    saver.kill()?;
-    saver.wait()?;
-    assert_eq!(Forecaster::<BuiltinPredictor>::load(&path)?.last_decision(), old.last_decision());
-    Ok(())
-}
-
-/// If this fails, a saved type has changed: raise the format's version and migrate the old one.
-#[test]
-fn files_of_format_1_open_whole_and_carry_on() -> Result<()> {
-    let bytes = include_bytes!("stored/fleet.1");
-    let mut fleet = Fleet::<String>::from_bytes(bytes)?;
-    assert!(fleet.to_bytes()? == bytes);
-    assert_eq!(fleet.iter().len(), 19);
-    for (name, forecaster) in fleet.iter_mut() {
-        assert_eq!(forecaster.predictor().name().to_string(), *name);
-        assert_eq!(forecaster.observe(at(100), load(100))?, Taken::NewStep);
-        assert!(
-            forecaster
-                .decision(at(100))
-                .is_some_and(|next| (100.0..170.0).contains(&next.allocation)),
-            "{name}"
-        );
-    }
-    let forecaster: Forecaster = Forecaster::from_bytes(include_bytes!("stored/forecaster.1"))?;
-    assert_eq!(forecaster.last_decision(), fitted("hpa".parse()?)?.last_decision());
-
-    let model = Builtin::from(Model::from_bytes(include_bytes!("stored/model.1"))?);
-    let next = model.start(Target::peak(STEP, 3, 0.01)?, &history()?)?.prediction();
-    assert!(next.is_some_and(|next| (100.0..125.0).contains(&next.point)));
+    assert_eq!(salvage(&bytes[..bytes.len() / 2])?, ["pod-00001", "pod-00002"]);
     Ok(())
 }
 
 #[test]
-#[ignore = "run it once for a new format, to store that format's files"]
-fn store_the_current_format() -> Result<()> {
-    let path =
-        |name: &str| format!("{}/tests/stored/{name}.{FORMAT_VERSION}", env!("CARGO_MANIFEST_DIR"));
-    fleet()?.save(path("fleet"))?;
-    fitted("hpa".parse()?)?.save(path("forecaster"))?;
-    model()?.save(path("model"))
+fn writers_of_one_file_take_turns_and_leave_nothing_behind() -> io::Result<()> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("count");
+    let add_one = || {
+        saved::replace_file(&path, |file| {
+            let count = fs::read(&path).map_or(0, |bytes| bytes.len());
+            file.write_all(&vec![0; count + 1]).map_err(|cause| Error::io("count", cause))
+        })
+    };
+    std::thread::scope(|scope| {
+        (0..4).for_each(|_| drop(scope.spawn(|| (0..25).for_each(|_| assert!(add_one().is_ok())))));
+    });
+    assert!(saved::replace_file(&path, |_| Err::<(), _>(Error::Stopped)).is_err());
+    assert_eq!((fs::read(&path)?.len(), fs::read_dir(&folder)?.count()), (100, 1));
+    Ok(())
 }

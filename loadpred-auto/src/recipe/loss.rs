@@ -20,23 +20,32 @@ static EMPHASIS: LazyLock<[f32; LEVELS.len()]> = LazyLock::new(|| {
     })
 });
 
+/// A high quantile that is too high falls very slowly, so in a rare kind of moment it can stay at
+/// many times any load there has been. Past a clear record, slack costs this many times as much.
+const SLACK_PAST_A_RECORD: f32 = 4.0;
+
 /// Pinball loss on the `asinh` scale, which counts more where a miss is large in the load's own
 /// units. The label's weight is the example's unit, as a share of its series' usual one.
-pub(super) struct QuantileLoss;
+pub(super) struct QuantileLoss {
+    /// The place of the input that says what load would be a clear record.
+    pub(super) record: usize,
+}
 
 impl Loss for QuantileLoss {
     fn differentiate(&self, inputs: &[f32], outputs: &mut [f32], label: Label) -> f32 {
         let mixtures = Mixture::both(inputs, outputs);
         let (bases, emphasis) = (bases(&mixtures), &*EMPHASIS);
+        let record = inputs[self.record].sinh();
         let (mut loss, mut by_bases) = (0.0, [0.0; LEVELS.len()]);
         for n in 0..LEVELS.len() {
-            // No factor of a slope but the last depends on the label, so the quantile is the
+            // The weight doesn't depend on the label, so short of a record the quantile is the
             // optimum.
             let (margin, margin_slope) = margin(outputs[n]);
             let quantile = bases[n] + margin;
             let stretch = (1.0 + quantile * quantile).sqrt();
             let weight = emphasis[n] * (label.weight * stretch).min(12.0).midpoint(1.0);
-            let slope = weight * (f32::from(quantile > label.value) - LEVELS[n]);
+            let price = if quantile > record.max(label.value) { SLACK_PAST_A_RECORD } else { 1.0 };
+            let slope = weight * (price * (f32::from(quantile > label.value) - LEVELS[n])).min(1.0);
             loss += slope * ((quantile - label.value) / stretch).clamp(-20.0, 20.0);
             outputs[n] = slope * (margin_slope / stretch).clamp(0.2, 3.0);
             by_bases[n] = slope * ((1.0 + bases[n] * bases[n]).sqrt() / stretch).min(3.0);
@@ -51,5 +60,33 @@ impl Loss for QuantileLoss {
             *gate = by_means[n / LANES] * mixture.shares[n % LANES] * (candidate - mixture.mean);
         }
         loss
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::head::{self, OUTPUTS};
+
+    /// Follows the loss's slopes for labels that are spread evenly from 0 to 10.
+    fn learned(record: f32) -> [f32; LEVELS.len()] {
+        let (mut inputs, mut outputs) = ([0.0; 2 * LANES + 1], [0.0; OUTPUTS]);
+        inputs[2 * LANES] = record.asinh();
+        for step in 0..200_000 {
+            let (mut slopes, value) = (outputs, (step * 618 % 1000) as f32 / 100.0);
+            QuantileLoss { record: 2 * LANES }.differentiate(&inputs, &mut slopes, value.into());
+            let rate = 0.02 * (1.0 - step as f32 / 200_000.0);
+            outputs.iter_mut().zip(slopes).for_each(|(output, slope)| *output -= rate * slope);
+        }
+        head::quantiles(&inputs, &outputs)
+    }
+
+    #[test]
+    fn each_output_settles_at_its_quantile_and_lower_past_a_record() {
+        for (quantile, level) in learned(100.0).into_iter().zip(LEVELS).skip(2).take(9) {
+            assert!((quantile - 10.0 * level).abs() < 0.1, "{level}: {quantile}");
+        }
+        // With slack at four times its price, the 90% output settles at 0.9 / (0.9 + 4 × 0.1).
+        assert!((learned(1.0)[8] - 6.92).abs() < 0.1);
     }
 }

@@ -1,219 +1,113 @@
-//! Made-up series, for the steps, periods and faults that the traces have too few of. Sizes are in
-//! units of the noise.
+//! Made-up loads, for the steps, lengths and shapes that the traces have too few of.
 
-use std::{f64::consts::TAU, time::Duration};
+use std::f64::consts::TAU;
 
-use loadpred_core::{Result, Series};
 use rand::RngExt;
-use rand_distr::StandardNormal;
 
-use super::{Rng, log_uniform};
+use super::{
+    Rng, log_uniform,
+    shapes::{self, Shape, normal},
+};
+use crate::past::DAY;
 
-const DAY: f64 = 86_400.0;
+const LONGEST: f64 = 100_000.0;
 
+/// In seconds.
 pub(super) fn step(rng: &mut Rng) -> u64 {
-    const STEPS: [u64; 20] = [
-        1, 5, 10, 15, 30, 60, 60, 60, 120, 300, 300, 300, 300, 600, 900, 1800, 3600, 3600, 21_600,
-        86_400,
+    const STEPS: [u64; 24] = [
+        1, 5, 10, 15, 30, 60, 60, 60, 60, 60, 120, 300, 300, 300, 300, 300, 600, 900, 1800, 3600,
+        3600, 3600, 21_600, 86_400,
     ];
     STEPS[rng.random_range(0..STEPS.len())]
 }
 
-pub(super) fn series(rng: &mut Rng) -> Result<Series> {
-    let step = step(rng) as f64;
+pub(super) fn loads(step: f64, rng: &mut Rng) -> Vec<f64> {
     let length = match rng.random_range(0..10) {
-        0..2 => rng.random_range(40..1500),
+        0 => rng.random_range(40.0..1500.0),
+        1 | 2 => rng.random_range(1500.0..10_000.0),
         // Short steps need a long series to see a day or a week repeat.
-        2..7 if step <= 900.0 && (step > 1.0 || rng.random()) => {
-            (DAY * log_uniform(rng, 3.0, 50.0) / step).min(200_000.0) as usize
-        }
-        _ => rng.random_range(1500..10_000),
+        _ => (DAY * log_uniform(rng, 8.0, 70.0) / step).max(log_uniform(rng, 500.0, 15_000.0)),
     };
-    let mut loads = vec![0.0; length];
-    let parts: [(f64, Part); 9] = [
-        (0.35, add_season),
-        (0.35, add_office_hours),
-        (0.4, add_job),
-        (0.12, add_job),
-        (0.15, add_bursts),
-        (0.2, add_shifts),
-        (0.15, add_trend),
-        (0.06, add_saw),
-        (0.2, add_drift),
+    let mut loads = vec![0.0; length.min(LONGEST) as usize];
+    if rng.random() {
+        service(&mut loads, step, rng)
+    } else {
+        assorted(&mut loads, step, rng)
+    }
+    loads
+}
+
+/// Any few shapes added up. Their sizes are in units of the noise.
+fn assorted(loads: &mut [f64], step: f64, rng: &mut Rng) {
+    let shapes: [(f64, Shape); 9] = [
+        (0.35, shapes::add_season),
+        (0.25, shapes::add_office_hours),
+        (0.45, shapes::add_job),
+        (0.12, shapes::add_job),
+        (0.15, shapes::add_bursts),
+        (0.2, shapes::add_shifts),
+        (0.15, shapes::add_trend),
+        (0.08, shapes::add_saw),
+        (0.2, shapes::add_drift),
     ];
-    for (chance, add) in parts {
+    for (chance, add) in shapes {
         if rng.random_bool(chance) {
             let tallest = if rng.random_bool(0.2) { 1e5 } else { 500.0 };
-            add(&mut loads, step, log_uniform(rng, 2.0, tallest), rng);
+            add(loads, step, log_uniform(rng, 2.0, tallest), rng);
         }
     }
-    add_noise(&mut loads, rng);
-    add_faults(&mut loads, rng);
-    Series::regular("", Duration::from_secs_f64(step), loads)
+    shapes::add_noise(loads, rng);
 }
 
-/// Adds a shape of some height to loads that are some seconds apart.
-type Part = fn(&mut [f64], f64, f64, &mut Rng);
-
-fn normal(rng: &mut Rng) -> f64 {
-    rng.sample(StandardNormal)
-}
-
-/// In steps: on the clock, or the load's own.
-fn period(length: usize, step: f64, rng: &mut Rng) -> f64 {
-    let clock = [DAY, DAY, DAY, DAY, 7.0 * DAY, 3600.0, 3600.0, 900.0, 4.0 * 3600.0]
-        [rng.random_range(0..9)]
-        / step;
-    let own = log_uniform(rng, 3.0, (length as f64 / 4.0).clamp(4.0, 1000.0));
-    match rng.random_range(0..10) {
-        0..5 if length > 20_000 && DAY / step < length as f64 => DAY / step,
-        0..6 if (3.0..length as f64 / 2.0).contains(&clock) => clock,
-        6 => own,
-        _ => own.round(),
+/// A load that people drive: it follows the day and the week, grows, and is noisier when higher.
+fn service(loads: &mut [f64], step: f64, rng: &mut Rng) {
+    match rng.random_range(0..20) {
+        0..9 => add_daily_wave(loads, step, rng),
+        9..15 => {
+            loads.fill(if rng.random_bool(0.35) { 0.0 } else { log_uniform(rng, 0.01, 1.0) });
+            shapes::add_office_hours(loads, step, 1.0, rng);
+        }
+        15..19 => loads.fill(1.0),
+        _ => shapes::add_job(loads, step, 1.0, rng),
     }
-}
-
-fn add_season(loads: &mut [f64], step: f64, height: f64, rng: &mut Rng) {
-    let period = period(loads.len(), step, rng);
-    let waves: Vec<_> = (1..rng.random_range(2..6))
-        .map(|n| (f64::from(n), normal(rng) / f64::from(n), rng.random_range(0.0..TAU)))
-        .collect();
-    let (wander, mut strength) = (rng.random_range(-0.2_f64..0.3).max(0.0), 0.0);
+    for (chance, add) in [(0.3, shapes::add_job as Shape), (0.12, shapes::add_bursts)] {
+        if rng.random_bool(chance) {
+            add(loads, step, log_uniform(rng, 0.2, 10.0), rng);
+        }
+    }
+    let growth = match rng.random_range(0..10) {
+        0..3 => log_uniform(rng, 0.02, 3.0),
+        3 => -log_uniform(rng, 0.02, 0.8),
+        _ => 0.0,
+    } / loads.len() as f64;
+    let noise = if rng.random_bool(0.8) {
+        log_uniform(rng, 0.005, 0.12)
+    } else {
+        log_uniform(rng, 1e-4, 0.3)
+    };
+    let wander =
+        if rng.random_bool(0.6) { 0.0 } else { noise * log_uniform(rng, 0.3, 5.0) }.min(0.4);
+    let (memory, mut mood) = (log_uniform(rng, 3.0, 3000.0), 0.0);
     for (at, load) in loads.iter_mut().enumerate() {
-        strength += -strength / period + wander * normal(rng) / period.sqrt();
-        let wave = |&(n, size, phase): &(f64, f64, f64)| {
-            size * (TAU * n * at as f64 / period + phase).sin()
-        };
-        *load += height.powf(0.8) * strength.exp() * waves.iter().map(wave).sum::<f64>();
+        if wander > 0.0 {
+            mood += -mood / memory + wander * normal(rng) * (2.0 / memory).sqrt();
+        }
+        *load *= (1.0 + growth * at as f64) * (1.0 + mood + noise * normal(rng)).max(0.0);
     }
 }
 
-fn add_office_hours(loads: &mut [f64], step: f64, height: f64, rng: &mut Rng) {
-    let (opens, open_for) =
-        (f64::from(rng.random_range(0..14)), f64::from(rng.random_range(2..11)));
-    let ramp = if rng.random() { 1e-6 } else { rng.random_range(0.2..3.0) };
-    let (first_day, workdays) = (rng.random_range(0..7), rng.random_range(4..=6));
-    let (weekend, spread) =
-        (rng.random_range(-0.6_f64..0.6).max(0.0), rng.random_range(-0.15_f64..0.2).max(0.0));
-    let days: Vec<f64> = (0..=(loads.len() as f64 * step / DAY) as usize)
-        .map(|day| if (day + first_day) % 7 < workdays { 1.0 } else { weekend } * (spread * normal(rng)).exp())
-        .collect();
+fn add_daily_wave(loads: &mut [f64], step: f64, rng: &mut Rng) {
+    let depth = rng.random_range(0.05..0.95);
+    let bend = rng.random_range(-0.5_f64..0.5).max(0.0);
+    let [phase, second_phase] = [(); 2].map(|()| rng.random_range(0.0..TAU));
+    let weekend = if rng.random() { 1.0 } else { rng.random_range(0.2..1.3) };
+    let first_day = rng.random_range(0..7);
     for (at, load) in loads.iter_mut().enumerate() {
         let day = at as f64 * step / DAY;
-        let hour = if step < DAY { day.fract() * 24.0 + 1e-4 } else { opens + open_for / 2.0 };
-        *load += height
-            * days[day as usize]
-            * ((hour - opens).min(opens + open_for - hour) / ramp).clamp(0.0, 1.0);
-    }
-}
-
-pub(super) fn add_job(loads: &mut [f64], step: f64, height: f64, rng: &mut Rng) {
-    let period = period(loads.len(), step, rng);
-    let width = log_uniform(rng, 1.0, (period / 6.0).max(1.5)) as usize;
-    // Half of all jobs are as regular as a clock. The others vary, slip and skip.
-    let fickle = if rng.random() { 0.0 } else { 1.0 };
-    let [spread, jitter, skipped] =
-        [0.4, 1.0, 0.2].map(|most: f64| fickle * rng.random_range(-most..most).max(0.0));
-    let (mut start, end) =
-        (rng.random_range(0.0..period).floor(), loads.len() as f64 * rng.random_range(0.3..6.0));
-    while start < end.min(loads.len() as f64) {
-        let size =
-            if rng.random_bool(skipped) { 0.0 } else { height * (spread * normal(rng)).exp() };
-        let first = (start + jitter * normal(rng)).round() as usize;
-        loads.iter_mut().skip(first).take(width).for_each(|load| *load += size);
-        start += period;
-    }
-}
-
-fn add_bursts(loads: &mut [f64], _: f64, height: f64, rng: &mut Rng) {
-    let (chance, lasts, fade) = (
-        log_uniform(rng, 3e-4, 0.03),
-        log_uniform(rng, 1.0, 30.0),
-        rng.random_range(0.6_f64..1.4).min(1.0),
-    );
-    let mut burst = 0.0;
-    for load in loads {
-        burst *= if rng.random_bool(lasts.recip()) { 0.0 } else { fade };
-        if rng.random_bool(chance) {
-            burst += height * (0.5 * normal(rng)).exp();
-        }
-        *load += burst;
-    }
-}
-
-fn add_shifts(loads: &mut [f64], _: f64, height: f64, rng: &mut Rng) {
-    let (chance, mut level) = (log_uniform(rng, 2e-4, 3e-3), 0.0);
-    for load in loads {
-        if rng.random_bool(chance) {
-            level = height * normal(rng);
-        }
-        *load += level;
-    }
-}
-
-fn add_trend(loads: &mut [f64], _: f64, height: f64, rng: &mut Rng) {
-    let (chance, mut slope, mut level) = (log_uniform(rng, 1e-5, 3e-3), height / 150.0, 0.0);
-    for load in loads {
-        if rng.random_bool(chance) {
-            slope = height / 150.0 * normal(rng);
-        }
-        level += slope;
-        *load += level;
-    }
-}
-
-/// Memory that fills until it is collected.
-fn add_saw(loads: &mut [f64], _: f64, height: f64, rng: &mut Rng) {
-    let (steps, spread, mut level) = (log_uniform(rng, 5.0, 500.0), rng.random::<f64>(), 0.0);
-    for load in loads {
-        level = (level + (1.0 + spread * normal(rng)).max(0.0) / steps).fract();
-        *load += height * level;
-    }
-}
-
-fn add_drift(loads: &mut [f64], _: f64, height: f64, rng: &mut Rng) {
-    let (memory, mut level) = (log_uniform(rng, 2.0, 3000.0), 0.0);
-    for load in loads {
-        level += -level / memory + height.sqrt() * normal(rng) / memory.sqrt();
-        *load += level;
-    }
-}
-
-/// Lifts the shape above zero, and adds noise of one of several kinds.
-fn add_noise(loads: &mut [f64], rng: &mut Rng) {
-    let lowest = loads.iter().copied().fold(f64::MAX, f64::min);
-    let base = if rng.random_bool(0.15) {
-        log_uniform(rng, 1e3, 1e7)
-    } else {
-        log_uniform(rng, 2.0, 300.0)
-    };
-    let (kind, skew, rare) =
-        (rng.random_range(0..12), rng.random_range(0.3..1.2), log_uniform(rng, 0.01, 1.0));
-    for load in loads {
-        let (shape, noise) = (*load - lowest, normal(rng));
-        *load = match kind {
-            0..6 => base + shape + noise,
-            6 | 7 => base + shape + noise * (1.0 + shape / base),
-            8 => base + shape + (skew * noise).exp(),
-            9 => (base + shape + noise * skew / 2.0).round(),
-            10 => rand_distr::Poisson::new(rare * (1.0 + shape))
-                .map_or(0.0, |counts| rng.sample(counts)),
-            _ => shape * (1.0 + 0.03 * noise),
-        }
-        .max(0.0);
-    }
-}
-
-/// Lone wild readings, idle spells and gaps.
-fn add_faults(loads: &mut [f64], rng: &mut Rng) {
-    for (chance, longest, fault) in
-        [(0.2, 1.0, None), (0.06, 2000.0, Some(0.0)), (0.2, 400.0, Some(f64::NAN))]
-    {
-        for _ in 0..if rng.random_bool(chance) { rng.random_range(1..4) } else { 0 } {
-            let (first, count) =
-                (rng.random_range(0..loads.len()), log_uniform(rng, 1.0, longest) as usize);
-            let value = fault.unwrap_or(loads[first] + log_uniform(rng, 30.0, 1e5));
-            loads.iter_mut().skip(first).take(count).for_each(|load| *load = value);
-        }
+        let angle = TAU * day.fract();
+        let wave =
+            ((angle + phase).sin() + bend * (2.0 * angle + second_phase).sin()) / (1.0 + bend);
+        *load +=
+            (1.0 + depth * wave) * if (day as usize + first_day) % 7 < 5 { 1.0 } else { weekend };
     }
 }

@@ -2,16 +2,17 @@
 
 use std::time::Duration;
 
-use loadpred_core::{Grid, Result, Series, TimeZone};
+use loadpred_core::Series;
 use rand::RngExt;
 
-use super::{Rng, made_up};
+use super::{Rng, made_up, shapes};
 
 /// The usual and the most steps of a variation.
 const USUAL: usize = 11_000;
 const LONGEST: usize = 50_000;
 
-pub(super) fn of(trace: &[&Series], rng: &mut Rng) -> Result<Series> {
+/// The loads, and the time between them.
+pub(super) fn of(trace: &[&Series], rng: &mut Rng) -> (Vec<f64>, Duration) {
     let series = trace[rng.random_range(0..trace.len())];
     let mut loads = series.loads().to_vec();
     let mut step = series.grid().step();
@@ -32,7 +33,7 @@ pub(super) fn of(trace: &[&Series], rng: &mut Rng) -> Result<Series> {
     }
     if rng.random_bool(0.1) {
         let height = series.mean_step() * super::log_uniform(rng, 2.0, 100.0);
-        made_up::add_job(&mut loads, step.as_secs_f64(), height, rng);
+        shapes::add_job(&mut loads, step.as_secs_f64(), height, rng);
     }
 
     let factor = [2, 3, 4, 5, 6, 12, 24][rng.random_range(0..7)];
@@ -55,8 +56,5 @@ pub(super) fn of(trace: &[&Series], rng: &mut Rng) -> Result<Series> {
     let first = rng.random_range(0..=loads.len().saturating_sub(USUAL).max(loads.len() / 4));
     // Only a long variation's last steps are asked about, so it may end anywhere.
     let length = rng.random_range(USUAL..=loads.len().clamp(USUAL, LONGEST));
-    let loads =
-        loads.into_iter().skip(first).take(length).map(|load| load.clamp(-1e29, 1e29)).collect();
-    let origin = series.grid().time(series.indices().start);
-    Series::new("", Grid::new(origin, step, TimeZone::UTC)?, first as i64, loads)
+    (loads.into_iter().skip(first).take(length).collect(), step)
 }

@@ -1,19 +1,14 @@
-use std::{fs, path::PathBuf, slice, time::SystemTime};
+use std::{fs, path::PathBuf, slice};
 
 use loadpred::{
-    Builtin, Error, Forecaster, Model, Persist, Series, Settings, Span, StrategyName, TimeZone,
+    AnyStrategy, Model, Persist, Span, StrategyName, TimeZone,
+    run::{Failure, Forecasting, OnDamage, StateFile},
 };
 
-use super::{
-    outlook::{Forecast, Outlook},
-    state::State,
-};
+use super::outlook::OutlookTable;
 use crate::{
-    failures::Failures,
-    options::{Joining, PolicyOptions, Question, Source, Tuning},
-    output::{Format, check_destinations},
-    parallel::each_series,
-    prepared::Prepared,
+    options::{JoiningOptions, PolicyOptions, Question, Source, Tuning},
+    output::{Format, Stream, check_destinations, warn},
     report,
 };
 
@@ -37,8 +32,11 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "SPAN")]
     horizon: Option<Span>,
     /// Carries on from the last run with this file, and skips the readings that it has seen
-    #[arg(long, value_name = "FILE", conflicts_with = "horizon")]
+    #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
+    /// Starts afresh any series whose record in the --state is damaged, and names it
+    #[arg(long, requires = "state")]
+    skip_damaged: bool,
     /// How to print the result
     #[arg(long, default_value = "table")]
     format: Format,
@@ -55,7 +53,7 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     tuning: Tuning,
     #[command(flatten)]
-    joining: Joining,
+    joining: JoiningOptions,
     #[command(flatten)]
     source: Source,
 }
@@ -65,92 +63,50 @@ impl Arguments {
         check_destinations(&self.source.files, &[&self.output, &self.report, &self.state])?;
         let strategy = match &self.model {
             Some(path) => Model::load(path)?.into(),
-            None => Builtin::new(self.strategy, self.tuning.strategies()?),
+            None => self.tuning.registry()?.get(&self.strategy.to_string())?,
         };
-        let given = self.strategy_as_given(strategy.name)?;
-        let saved =
-            self.state.as_ref().map(|path| State::open(path, &given)).transpose()?.flatten();
-        let trace = match &saved {
-            Some(state) => state.read(&mut self.source)?,
-            None => self.source.read()?,
-        };
-        let trace = self.joining.join(trace, slice::from_ref(&strategy))?;
-        let target = self.question.target(&trace)?;
-        let settings =
-            Forecaster::builder(target.step()).lead(target.lead()).risk(target.risk().get());
-        let settings = settings.policy(self.policy.policy()).time_zone(trace.grid().zone().clone());
-        let steps =
-            self.horizon.map(|horizon| horizon.window("horizon", target.step())).transpose()?;
-        let mut state = saved.map_or_else(|| State::new(given, &settings), Ok)?;
-        let now = SystemTime::try_from(trace.grid().time(trace.indices().end - 1))?;
-
-        self.tuning.warn_of_an_idle_device(slice::from_ref(&strategy));
-        let new = trace.series().iter().filter(|series| state.fleet.get(series.name()).is_none());
-        let prepared = Prepared::new(&strategy, self.tuning.device, target, new)?;
-        let work = |series: &Series| {
-            let forecaster = resume(state.fleet.get(series.name()), &settings, &prepared, series)?;
-            let decision = forecaster
-                .last_decision()
-                .ok_or_else(|| Error::input("the source", "it has no readings"))?;
-            let path =
-                steps.map(|steps| strategy.path(series, steps, target.risk())).transpose()?;
-            Ok((
-                decision,
-                path.unwrap_or_default(),
-                self.state.is_some().then(|| Box::new(forecaster)),
-            ))
-        };
-        let (mut forecasts, mut kept, mut failures) = (Vec::new(), Vec::new(), Failures::default());
-        each_series("forecasting", trace.series(), work, |series, result| match result {
-            Ok((decision, path, forecaster)) => {
-                forecasts.push(Forecast {
-                    series,
-                    decision,
-                    path,
-                    is_stale: decision.expires < now,
-                });
-                kept.extend(forecaster.map(|forecaster| (series.name().to_owned(), forecaster)));
-                Ok(())
-            }
-            Err(error) => failures.note(series, strategy.name, error),
-        })?;
-        failures.report(trace.series().len())?;
-
-        if let Some(path) = &self.state {
-            kept.into_iter().for_each(|(name, forecaster)| state.fleet.insert(name, *forecaster));
-            state.fleet.drop_idle(now.min(SystemTime::now()), State::FORGETS_AFTER);
-            state.save(path)?;
-        }
-        let outlook = Outlook {
-            strategy: strategy.name,
-            target,
+        let state = self.open_state(&strategy)?;
+        self.source.step = self.source.step.or(state.as_ref().and_then(StateFile::step));
+        let trace =
+            self.joining.joining().apply(self.source.read()?, slice::from_ref(&strategy))?;
+        let settings = self.question.settings(&trace).policy(self.policy.policy());
+        let layout = OutlookTable {
+            strategy: strategy.builtin_name().unwrap_or_default(),
+            target: settings.target()?,
             has_units: self.policy.policy().unit.is_some(),
-            forecasts,
         };
-        if let Some(path) = &self.report {
-            report::forecast(&self.source.title(), &outlook).save(path)?;
-        }
-        outlook.table(self.horizon.is_some()).deliver(self.output.as_deref(), self.format)
+        let run = Forecasting::new(strategy, settings, self.tuning.workers()).horizon(self.horizon);
+        warn(&run.warnings()?);
+
+        Stream::to(self.output.as_deref(), self.format, |stream| {
+            // Paths are written as they come, since together they can be very large.
+            let (is_streamed, mut kept) = (self.horizon.is_some(), report::Outlooks::default());
+            let take = |outlook| -> anyhow::Result<()> {
+                if is_streamed {
+                    stream.write(&layout.with_path(&outlook))?;
+                }
+                if !is_streamed || self.report.is_some() {
+                    kept.push(outlook);
+                }
+                Ok(())
+            };
+            warn(&match state {
+                Some(state) => state.carry_on(&run, &trace, take)?,
+                None => Failure::into_warnings(run.run(&trace, take)?, trace.series().len())?,
+            });
+            if let Some(path) = &self.report {
+                report::forecast(&self.source.title(), &layout, &kept.all).save(path)?;
+            }
+            stream.write(&layout.peaks(if is_streamed { &[] } else { &kept.all }))
+        })
     }
 
-    fn strategy_as_given(&self, name: StrategyName) -> anyhow::Result<String> {
-        // A saved file ends with its checksum.
+    fn open_state(&self, strategy: &AnyStrategy) -> anyhow::Result<Option<StateFile>> {
+        let Some(path) = &self.state else { return Ok(None) };
+        let zone = self.source.timezone.clone().unwrap_or(TimeZone::UTC);
         let model = self.model.as_ref().map(fs::read).transpose()?.unwrap_or_default();
-        let checksum = model.last_chunk().map_or(0, |bytes| u32::from_le_bytes(*bytes));
-        let zone = self.source.timezone.as_ref().and_then(TimeZone::iana_name).unwrap_or("UTC");
-        Ok(format!("{name}\nmodel: {checksum}\nzone: {zone}\n{}", self.tuning.as_given()?))
+        let setup = self.tuning.setup(strategy, &zone)?.of_model(&model);
+        let on_damage = if self.skip_damaged { OnDamage::Skip } else { OnDamage::Refuse };
+        Ok(Some(StateFile::open(path, &setup, on_damage)?))
     }
-}
-
-/// Carries a saved forecaster on, or fits a new one.
-fn resume(
-    saved: Option<&Forecaster>,
-    settings: &Settings,
-    strategy: &Prepared<'_>,
-    series: &Series,
-) -> loadpred::Result<Forecaster> {
-    let Some(mut forecaster) = saved.cloned() else { return settings.fit(strategy, series) };
-    forecaster.reconfigure(settings)?;
-    forecaster.backfill_series(series)?;
-    Ok(forecaster)
 }

@@ -1,23 +1,16 @@
 //! A forecast's results as a table.
 
-use loadpred::{Bounding, Decision, Prediction, Series, Span, StrategyName, Target, Timestamp};
+use loadpred::{
+    Decision, Prediction, Series, Span, StrategyName, Target, Timestamp, run::Outlook,
+    strategies::Bounding,
+};
 
 use crate::output::{Cell, Table};
 
-pub(crate) struct Outlook<'a> {
+pub(crate) struct OutlookTable {
     pub(crate) strategy: StrategyName,
     pub(crate) target: Target,
     pub(crate) has_units: bool,
-    pub(crate) forecasts: Vec<Forecast<'a>>,
-}
-
-/// One series' result.
-pub(crate) struct Forecast<'a> {
-    pub(crate) series: &'a Series,
-    pub(crate) decision: Decision,
-    pub(crate) path: Vec<Option<Prediction>>,
-    /// Whether the series ended more than a lead before the trace did.
-    pub(crate) is_stale: bool,
 }
 
 /// A row for a peak, or for one step of a path.
@@ -31,26 +24,42 @@ struct Row<'a> {
     set_by: Cell,
 }
 
-impl Outlook<'_> {
-    pub(crate) fn table(&self, with_paths: bool) -> Table {
-        let mut table = Table::default();
-        for Forecast { series, decision, path, is_stale } in &self.forecasts {
-            let peak = Row {
-                series,
-                kind: "peak",
-                time: decision.time.try_into().unwrap_or_default(),
-                prediction: decision.prediction,
-                decision: (!is_stale).then_some(decision),
-                set_by: if *is_stale { Cell::text("stale") } else { Cell::text(decision.cause) },
-            };
-            let step = |(index, &prediction)| {
-                let time = series.grid().time(index);
-                Row { series, kind: "path", time, prediction, decision: None, set_by: Cell::Empty }
-            };
-            let path = (series.indices().end..).zip(path).filter(|_| with_paths).map(step);
-            [peak].into_iter().chain(path).for_each(|row| table.push(self.cells(row, with_paths)));
+impl<'a> Row<'a> {
+    fn peak(Outlook { series, decision, is_stale, .. }: &'a Outlook<'a>) -> Self {
+        Self {
+            series,
+            kind: "peak",
+            time: decision.time.try_into().unwrap_or_default(),
+            prediction: decision.prediction,
+            decision: (!is_stale).then_some(decision),
+            set_by: if *is_stale { Cell::text("stale") } else { Cell::text(decision.cause) },
         }
-        table.notes.push(self.note());
+    }
+}
+
+impl OutlookTable {
+    /// A row for each series' peak, and a note on what it means.
+    pub(crate) fn peaks(&self, outlooks: &[Outlook<'_>]) -> Table {
+        let mut table = Table { notes: vec![self.note()], ..Table::default() };
+        outlooks.iter().for_each(|outlook| table.push(self.cells(Row::peak(outlook), false)));
+        table
+    }
+
+    /// One series' peak, and a row for each step of its path.
+    pub(crate) fn with_path(&self, outlook: &Outlook<'_>) -> Table {
+        let (series, mut table) = (outlook.series, Table::default());
+        let path = outlook.times().skip(1).zip(&outlook.path).map(|(time, &prediction)| Row {
+            series,
+            kind: "path",
+            time,
+            prediction,
+            decision: None,
+            set_by: Cell::Empty,
+        });
+        [Row::peak(outlook)]
+            .into_iter()
+            .chain(path)
+            .for_each(|row| table.push(self.cells(row, true)));
         table
     }
 

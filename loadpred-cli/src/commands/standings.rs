@@ -1,22 +1,18 @@
 //! A backtest's results as tables.
 
 use loadpred::{
-    Span, Target, Trace,
-    backtest::{Estimate, Figures, Ranking, Scores, Sweep},
+    Span, Target,
+    backtest::{Estimate, Figures, Ranking, Sweep},
+    run::Results,
 };
 
 use crate::output::{Cell, Format, Table};
 
 pub(crate) struct Standings {
     pub(crate) target: Target,
-    pub(crate) names: Vec<String>,
-    /// By series, then by strategy.
-    pub(crate) scores: Vec<Vec<Option<Scores>>>,
-    pub(crate) ranking: Ranking,
+    pub(crate) results: Results,
     /// One for each standing, or none at all.
     pub(crate) sweeps: Vec<Sweep>,
-    /// Why the figures may mislead.
-    pub(crate) doubts: Vec<String>,
 }
 
 /// A column: its name, its figure, whether that is a share, and the decimals that people see.
@@ -37,8 +33,9 @@ impl Standings {
     /// The ranking. People see the cost's interval, and programs get every figure's.
     pub(crate) fn table(&self, format: Format) -> Table {
         let mut table = Table::default();
-        for (at, standing) in self.ranking.standings.iter().enumerate() {
-            let mut row = vec![("strategy".to_owned(), Cell::text(&self.names[standing.strategy]))];
+        for (at, standing) in self.results.ranking.standings.iter().enumerate() {
+            let mut row =
+                vec![("strategy".to_owned(), Cell::text(&self.results.names[standing.strategy]))];
             for (name, Estimate { value, interval }, is_share, decimals) in
                 columns(&standing.figures)
             {
@@ -63,9 +60,9 @@ impl Standings {
             }
             if format != Format::Table {
                 row.extend([
-                    ("series".into(), self.ranking.ranked.len().into()),
-                    ("steps".into(), self.ranking.steps.into()),
-                    ("left_out".into(), self.ranking.left_out.into()),
+                    ("series".into(), self.results.ranking.ranked.len().into()),
+                    ("steps".into(), self.results.ranking.steps.into()),
+                    ("left_out".into(), self.results.ranking.left_out.into()),
                 ]);
             }
             table.push(row);
@@ -75,7 +72,8 @@ impl Standings {
     }
 
     fn notes(&self) -> Vec<String> {
-        let (Ranking { ranked, steps, left_out, .. }, risk) = (&self.ranking, self.target.risk());
+        let (Ranking { ranked, steps, left_out, .. }, risk) =
+            (&self.results.ranking, self.target.risk());
         let lead = Span::Time(self.target.step() * self.target.lead() as u32);
         let mut notes = vec![
             format!(
@@ -99,27 +97,24 @@ impl Standings {
             ));
         }
         notes.push(Ranking::WEIGHTING.into());
-        notes.extend(self.doubts.iter().map(|doubt| format!("Beware: {doubt}.")));
+        let warnings = self.results.warnings.iter().filter(|it| it.is_about_the_figures());
+        notes.extend(warnings.map(|warning| format!("Beware: {warning}.")));
         notes
     }
 
     /// A row for each series and strategy that was scored.
-    pub(crate) fn scores(&self, trace: &Trace) -> anyhow::Result<Table> {
+    pub(crate) fn scores(&self) -> anyhow::Result<Table> {
         let mut table = Table::default();
-        for (series, scores) in trace.series().iter().zip(&self.scores) {
-            for (name, scores) in self
-                .names
-                .iter()
-                .zip(scores)
-                .filter_map(|(name, scores)| Some((name, scores.filter(|it| it.steps > 0)?)))
-            {
+        for one in &self.results.series {
+            for (name, scores) in self.results.names.iter().zip(&one.scores) {
+                let Some(scores) = scores.filter(|scores| scores.steps > 0) else { continue };
                 let figures: serde_json::Map<_, _> =
                     serde_json::from_value(serde_json::to_value(scores)?)?;
                 let cell = |value: serde_json::Value| {
                     value.as_u64().map_or(value.as_f64().into(), Cell::Count)
                 };
                 let labels = [
-                    ("series".to_owned(), Cell::text(series.name())),
+                    ("series".to_owned(), Cell::text(&one.series)),
                     ("strategy".to_owned(), Cell::text(name)),
                 ];
                 table.push(

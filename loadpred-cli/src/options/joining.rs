@@ -1,9 +1,8 @@
-use anyhow::Context;
-use loadpred::{Builtin, Method, Series, Trace, cloudmodel::MAX_METRICS};
+use loadpred::run::Joining;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Related series")]
-pub(crate) struct Joining {
+pub(crate) struct JoiningOptions {
     /// The series are metrics of one machine, which cloud-markov models together
     #[arg(long, conflicts_with = "with")]
     joint: bool,
@@ -12,31 +11,9 @@ pub(crate) struct Joining {
     with: Option<String>,
 }
 
-impl Joining {
-    /// Lets series see each other, if an option says so.
-    pub(crate) fn join(&self, trace: Trace, strategies: &[Builtin]) -> anyhow::Result<Trace> {
-        let all = trace.series();
-        if self.joint {
-            let is_joint = |strategy: &Builtin| strategy.name.method() == Some(Method::CloudMarkov);
-            anyhow::ensure!(
-                strategies.iter().any(is_joint),
-                "--joint needs --strategy cloud-markov"
-            );
-            anyhow::ensure!(
-                all.len() <= MAX_METRICS,
-                "--joint: there are {} series, and the limit is {MAX_METRICS}; pick some with \
-                 --value-column",
-                all.len()
-            );
-            return Ok(trace.joint()?);
-        }
-        let Some(name) = &self.with else { return Ok(trace) };
-        let second = all.iter().find(|series| series.name() == name);
-        let second = second.with_context(|| {
-            format!("--with: no series is named {name:?}; `loadpred inspect` lists them")
-        })?;
-        let joined: loadpred::Result<Vec<Series>> =
-            all.iter().map(|series| series.joined(&[second])).collect();
-        Ok(Trace::new(joined?)?)
+impl JoiningOptions {
+    pub(crate) fn joining(&self) -> Joining {
+        let with = self.with.clone().map(Joining::With).unwrap_or_default();
+        if self.joint { Joining::Joint } else { with }
     }
 }

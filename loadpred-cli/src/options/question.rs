@@ -1,4 +1,4 @@
-use loadpred::{Policy, Risk, Span, Target, Trace};
+use loadpred::{Policy, Risk, Settings, Span, Trace};
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Question")]
@@ -12,17 +12,8 @@ pub(crate) struct Question {
 }
 
 impl Question {
-    pub(crate) fn target(&self, trace: &Trace) -> loadpred::Result<Target> {
-        if let Ok(opposite) = Risk::new(1.0 - self.risk.get())
-            && self.risk > opposite
-        {
-            eprintln!(
-                "warning: at a --risk of {}, the load mostly exceeds the bound; did you mean \
-                 {opposite}?",
-                self.risk
-            );
-        }
-        Target::peak(trace.grid().step(), self.lead, self.risk.get())
+    pub(crate) fn settings(&self, trace: &Trace) -> Settings {
+        Settings::on(trace.grid()).lead(self.lead).risk(self.risk.get())
     }
 }
 

@@ -7,7 +7,8 @@ use loadpred::{
         Aggregate, Column, DateOrder, DecimalMark, Encoding, Prometheus, ReadOptions, Separator,
         TimeUnit, parse_time,
     },
-    parse_duration, time_zone,
+    parts::parse_duration,
+    time_zone,
 };
 
 use crate::output::printable;

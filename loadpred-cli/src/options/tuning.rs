@@ -1,8 +1,16 @@
 use std::{fs, path::PathBuf};
 
 use anyhow::Context;
-use loadpred::{Builtin, Config, Method, cluster::DemandConfig, nn::Device, with_toml};
+use loadpred::{
+    AnyStrategy, Config, Registry, TimeZone,
+    cluster::DemandConfig,
+    nn::Device,
+    run::{Setup, Workers},
+    strategies::with_toml,
+};
 use serde::{Serialize, de::DeserializeOwned};
+
+use crate::parallel::workers;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Settings")]
@@ -18,7 +26,7 @@ pub(crate) struct Tuning {
     pub(crate) seed: Option<u64>,
     /// Where networks train: cpu, cuda, or cuda:N for one of several GPUs
     #[arg(long, default_value_t, value_parser = present)]
-    pub(crate) device: Device,
+    device: Device,
 }
 
 /// An absent device is refused before a large source is read.
@@ -36,20 +44,13 @@ enum Preset {
 }
 
 impl Tuning {
-    pub(crate) fn strategies(&self) -> anyhow::Result<Config> {
-        let mut config = self.read(Config::published())?;
-        if let Some(seed) = self.seed {
-            (config.dlstm.training.seed, config.cloud_markov.seed) = (seed, seed);
-        }
-        Ok(config)
+    pub(crate) fn registry(&self) -> anyhow::Result<Registry> {
+        let config = self.read(Config::published())?;
+        Ok(Registry::new(self.seed.into_iter().fold(config, Config::with_seed)))
     }
 
-    /// Warns if fitting these strategies won't use the device.
-    pub(crate) fn warn_of_an_idle_device(&self, strategies: &[Builtin]) {
-        let trains = |strategy: &Builtin| strategy.name.method() == Some(Method::Dlstm);
-        if self.device != Device::Cpu && !strategies.iter().any(trains) {
-            eprintln!("warning: --device {} is not used, since no network is trained", self.device);
-        }
+    pub(crate) fn workers(&self) -> Workers<'static> {
+        workers().training_on(self.device)
     }
 
     pub(crate) fn sites(&self) -> anyhow::Result<DemandConfig> {
@@ -61,14 +62,13 @@ impl Tuning {
         Ok(config)
     }
 
-    /// The settings as the user gave them, which stays the same from release to release.
-    pub(crate) fn as_given(&self) -> anyhow::Result<String> {
-        let config = self.config.as_ref().map(fs::read_to_string).transpose()?.unwrap_or_default();
-        Ok(format!(
-            "published: {}\nseed: {}\n{config}",
-            self.preset == Preset::Published,
-            self.seed.unwrap_or(0)
-        ))
+    pub(crate) fn setup(&self, strategy: &AnyStrategy, zone: &TimeZone) -> anyhow::Result<Setup> {
+        let mut setup = Setup::new(strategy, zone);
+        setup.is_published = self.preset == Preset::Published;
+        setup.seed = self.seed.unwrap_or(0);
+        setup.config =
+            self.config.as_ref().map(fs::read_to_string).transpose()?.unwrap_or_default();
+        Ok(setup)
     }
 
     fn read<T: Default + Serialize + DeserializeOwned>(&self, published: T) -> anyhow::Result<T> {

@@ -1,6 +1,6 @@
 use std::{io::Write, path::Path};
 
-use loadpred::replace_file;
+use loadpred::saved::replace_file;
 use serde::Serialize;
 
 /// A large CSV file, whose parts are formatted on any thread and written in order.

@@ -10,7 +10,10 @@ pub(crate) fn check_destinations(
     let mut taken: Vec<_> =
         inputs.iter().filter_map(|input| fs::canonicalize(input).ok()).collect();
     for output in outputs.iter().copied().flatten() {
-        let path = fs::canonicalize(output).or_else(|_| std::path::absolute(output))?;
+        let given = std::path::absolute(output)?;
+        // A file that doesn't exist yet may still be named through a link to its folder.
+        let in_folder = || Some(given.parent()?.canonicalize().ok()?.join(given.file_name()?));
+        let path = fs::canonicalize(output).ok().or_else(in_folder).unwrap_or(given.clone());
         let name = output.display();
         ensure!(
             path.parent().is_some_and(|folder| folder.is_dir()),

@@ -1,13 +1,9 @@
-use std::{
-    fmt,
-    io::{self, Write},
-    path::Path,
-};
+use std::{fmt, path::Path};
 
-use loadpred::{Rounded, Timestamp, replace_file};
+use loadpred::{Timestamp, parts::Rounded};
 use serde_json::Value;
 
-use super::{CsvFile, inert, printable};
+use super::{CsvFile, Stream, inert, printable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -47,45 +43,26 @@ impl Table {
     }
 
     pub(crate) fn print(&self, format: Format) -> anyhow::Result<()> {
-        Ok(io::stdout().write_all(&self.render(format)?)?)
-    }
-
-    /// Saves it as JSON if that is the format or the file's kind, and otherwise as CSV.
-    pub(crate) fn save(&self, path: &Path, format: Format) -> anyhow::Result<()> {
-        let is_json = format == Format::Json || path.extension().is_some_and(|name| name == "json");
-        let bytes = self.render(if is_json { Format::Json } else { Format::Csv })?;
-        replace_file(path, |file| Ok(file.write_all(&bytes)?))
+        self.deliver(None, format)
     }
 
     /// Saves it if there is a path, and prints it otherwise.
     pub(crate) fn deliver(&self, path: Option<&Path>, format: Format) -> anyhow::Result<()> {
-        path.map_or_else(|| self.print(format), |path| self.save(path, format))
+        Stream::to(path, format, |stream| stream.write(self))
     }
 
-    fn render(&self, format: Format) -> anyhow::Result<Vec<u8>> {
-        match format {
-            Format::Table => Ok(self.to_string().into_bytes()),
-            Format::Csv => {
-                let cells =
-                    |row: &Vec<Cell>| row.iter().map(|cell| cell.value(inert)).collect::<Vec<_>>();
-                Ok([
-                    CsvFile::format([&self.columns])?,
-                    CsvFile::format(self.rows.iter().map(cells))?,
-                ]
-                .concat())
-            }
-            Format::Json => {
-                let object = |row: &Vec<Cell>| {
-                    self.columns
-                        .iter()
-                        .cloned()
-                        .zip(row.iter().map(|cell| cell.value(str::to_owned)))
-                        .collect()
-                };
-                let objects: Vec<Value> = self.rows.iter().map(object).map(Value::Object).collect();
-                Ok((serde_json::to_string_pretty(&objects)? + "\n").into_bytes())
-            }
-        }
+    pub(super) fn csv(&self, with_header: bool) -> anyhow::Result<Vec<u8>> {
+        let cells = |row: &Vec<Cell>| row.iter().map(|cell| cell.value(inert)).collect::<Vec<_>>();
+        let header = CsvFile::format(with_header.then_some(&self.columns))?;
+        Ok([header, CsvFile::format(self.rows.iter().map(cells))?].concat())
+    }
+
+    pub(super) fn json(&self) -> serde_json::Result<String> {
+        let object = |row: &Vec<Cell>| {
+            let values = row.iter().map(|cell| cell.value(str::to_owned));
+            Value::Object(self.columns.iter().cloned().zip(values).collect())
+        };
+        serde_json::to_string_pretty(&self.rows.iter().map(object).collect::<Vec<_>>())
     }
 }
 
@@ -99,7 +76,7 @@ impl fmt::Display for Table {
         let widths: Vec<_> = (0..self.columns.len())
             .map(|column| (width(column).min(200), self.is_text(column)))
             .collect();
-        for line in &lines {
+        for line in lines.iter().filter(|_| !self.rows.is_empty()) {
             let align = |(text, &(width, left)): (&String, _)| {
                 if left { format!("{text:<width$}") } else { format!("{text:>width$}") }
             };
@@ -110,7 +87,12 @@ impl fmt::Display for Table {
             )?;
         }
         if !self.notes.is_empty() {
-            writeln!(f, "\n{}", self.notes.join("\n"))?;
+            writeln!(
+                f,
+                "{}{}",
+                if self.rows.is_empty() { "" } else { "\n" },
+                self.notes.join("\n")
+            )?;
         }
         Ok(())
     }

@@ -1,10 +1,9 @@
 //! Charts of one series over time.
 
-use loadpred::{Prediction, Rounded, Series, Target, backtest::Replay};
+use loadpred::{Prediction, Series, Target, backtest::Replay, parts::Rounded, run::Outlook};
 use maud::{Markup, html};
 
 use super::chart::Chart;
-use crate::commands::outlook::Forecast;
 
 const HEIGHT: f64 = 190.0;
 
@@ -35,7 +34,7 @@ pub(super) fn replayed(series: &Series, replay: &Replay, target: Target) -> Mark
     let from = replay.rows.first().map_or(series.indices().end, |row| row.index);
     let forecasts = || {
         replay.rows.iter().filter_map(|row| {
-            row.forecast.map(|(next, allocation)| (row.index, next.upper(), allocation))
+            row.forecast.map(|it| (row.index, it.prediction.upper(), it.allocation))
         })
     };
     let highest = loads(series, from).fold(0.0, |highest, (_, load)| load.max(highest));
@@ -65,7 +64,7 @@ pub(super) fn replayed(series: &Series, replay: &Replay, target: Target) -> Mark
 
 /// The recent load, then the path with its band, or else the coming peak's range.
 pub(super) fn ahead(
-    Forecast { series, decision, path, .. }: &Forecast<'_>,
+    Outlook { series, decision, path, .. }: &Outlook<'_>,
     target: Target,
 ) -> Markup {
     let now = series.indices().end;

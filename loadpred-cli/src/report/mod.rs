@@ -7,7 +7,7 @@ mod pages;
 use std::path::Path;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-pub(crate) use pages::{backtest, forecast, sites};
+pub(crate) use pages::{Outlooks, backtest, forecast, sites};
 
 use crate::output::Table;
 
@@ -36,7 +36,7 @@ impl Page {
                 body { h1 { (self.title) } (self.body) }
             }
         };
-        loadpred::replace_file(path, |file| Ok(file.write_all(page.0.as_bytes())?))
+        loadpred::saved::replace_file(path, |file| Ok(file.write_all(page.0.as_bytes())?))
     }
 }
 

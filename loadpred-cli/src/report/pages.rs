@@ -1,16 +1,17 @@
 use loadpred::{
-    Rounded, Series, Trace,
-    backtest::Backtest,
+    AnyStrategy, Series, StrategyName, Trace,
+    backtest::Standing,
     cluster::{Plan, Site},
+    parts::Rounded,
+    run::{Comparison, Outlook},
 };
 use maud::{Markup, html};
 use rayon::prelude::*;
 
 use super::{Page, chart::Chart, load, table};
 use crate::{
-    commands::{outlook::Outlook, standings::Standings},
+    commands::{outlook::OutlookTable, standings::Standings},
     output::{Cell, Format, Table},
-    prepared::Prepared,
 };
 
 /// The series that get a chart, and the sites in each tier that get a bar: the largest ones.
@@ -29,21 +30,19 @@ fn which(count: usize) -> Markup {
 pub(crate) fn backtest(
     source: &str,
     standings: &Standings,
-    backtest: &Backtest,
+    comparison: &Comparison<'_>,
     trace: &Trace,
-    strategies: &[Prepared<'_>],
 ) -> anyhow::Result<Page> {
-    let best = standings.ranking.standings[0].strategy;
-    let scored = standings
-        .ranking
-        .ranked
-        .iter()
-        .filter_map(|&at| Some((&trace.series()[at], standings.scores[at][best]?)));
+    let best = standings.results.ranking.standings[0].strategy;
+    let scored =
+        standings.results.ranking.ranked.iter().filter_map(|&at| {
+            Some((&trace.series()[at], standings.results.series[at].scores[best]?))
+        });
     let chart = |(series, scores): (&Series, loadpred::backtest::Scores)| {
-        let replay = backtest.replay(&strategies[best], series)?;
+        let replay = comparison.replay(best, series)?;
         Ok(html! {
             h3 { (series.name()) " " small { "bound exceeded on " (Cell::Share(scores.violations).to_string()) " of steps" } }
-            (load::replayed(series, &replay, backtest.target()))
+            (load::replayed(series, &replay, standings.target))
         })
     };
     let charts: Vec<_> = largest(scored, |(_, scores)| scores.load)
@@ -51,29 +50,34 @@ pub(crate) fn backtest(
         .map(chart)
         .collect::<loadpred::Result<_>>()?;
     let body = html! {
-        p.lead { (verdict(standings, strategies)) }
+        p.lead { (verdict(standings, comparison)) }
         h2 { "Ranking" }
         (table(&standings.table(Format::Table)))
         h2 { "Slack against violations" }
         p.note { "Up is more waste, and right is more often short. The dashed line is the stated risk, and any thin line follows a strategy's knob. " span.ours { "Blue" } " is a forecast, and " span.other { "orange" } " a rule." }
-        (tradeoffs(standings, strategies))
-        h2 { "The load and the bound of " (standings.names[best]) }
-        p.note { span.ours { "The bound" } " and, where it differs, " span.other { "the allocation" } ". " span.alarm { "Dots" } " mark violations." (which(standings.ranking.ranked.len())) }
+        (tradeoffs(standings, comparison))
+        h2 { "The load and the bound of " (standings.results.names[best]) }
+        p.note { span.ours { "The bound" } " and, where it differs, " span.other { "the allocation" } ". " span.alarm { "Dots" } " mark violations." (which(standings.results.ranking.ranked.len())) }
         @for chart in charts { (chart) }
     };
     Ok(Page { title: format!("Backtest of {source}"), body })
 }
 
+fn is_rule(comparison: &Comparison<'_>, standing: &Standing) -> bool {
+    let name = comparison.strategy(standing.strategy).and_then(AnyStrategy::builtin_name);
+    name.is_some_and(StrategyName::is_rule)
+}
+
 /// The best strategy beside the best rule, in a sentence each.
-fn verdict(standings: &Standings, strategies: &[Prepared<'_>]) -> String {
-    let all = &standings.ranking.standings;
+fn verdict(standings: &Standings, comparison: &Comparison<'_>) -> String {
+    let all = &standings.results.ranking.standings;
     let equal_slack = |at: usize| standings.sweeps.get(at).and_then(|sweep| sweep.slack);
-    let rules = (1..all.len()).filter(|&at| strategies[all[at].strategy].name().is_rule());
+    let rules = (1..all.len()).filter(|&at| is_rule(comparison, &all[at]));
     // Without a sweep they tie, and the first has the least cost.
     let rule = rules
         .min_by(|&a, &b| equal_slack(a).unwrap_or(1.0).total_cmp(&equal_slack(b).unwrap_or(1.0)));
     let sentence = |at: usize| {
-        let (name, figures) = (&standings.names[all[at].strategy], all[at].figures);
+        let (name, figures) = (&standings.results.names[all[at].strategy], all[at].figures);
         let (slack, short) = match equal_slack(at) {
             Some(slack) => {
                 (slack, format!("when set to fall short on at most {}", standings.target.risk()))
@@ -91,8 +95,8 @@ fn verdict(standings: &Standings, strategies: &[Prepared<'_>]) -> String {
     [0].into_iter().chain(rule).map(sentence).collect()
 }
 
-fn tradeoffs(standings: &Standings, strategies: &[Prepared<'_>]) -> Markup {
-    let all = &standings.ranking.standings;
+fn tradeoffs(standings: &Standings, comparison: &Comparison<'_>) -> Markup {
+    let all = &standings.results.ranking.standings;
     let highest =
         all.iter().fold(0.05, |highest, standing| standing.figures.slack.value.max(highest));
     let chart = Chart { x: [-4.3, 0.0], y: [0.0, (1.3 * highest).min(1.0)], height: 300.0 };
@@ -115,14 +119,14 @@ fn tradeoffs(standings: &Standings, strategies: &[Prepared<'_>]) -> Markup {
         path.risk d=(chart.line([(risk, 0.0), (risk, 1.0)].into_iter())) {}
         @for (at, standing) in all.iter().enumerate() {
             @let [x, y] = chart.place(standing.figures.shortages.value.log10(), standing.figures.slack.value);
-            g class=(if strategies[standing.strategy].name().is_rule() { "other" } else { "ours" }) {
+            g class=(if is_rule(comparison, standing) { "other" } else { "ours" }) {
                 @if let Some(sweep) = standings.sweeps.get(at) {
                     @let shown = sweep.curve.iter().filter(|tried| tried.slack <= chart.y[1]);
                     path d=(chart.line(shown.map(|tried| (tried.shortages.log10(), tried.slack)))) {}
                 }
                 circle cx=(x) cy=(y) r="4" {}
                 @let (side, anchor) = if x > 800.0 { (-8.0, "end") } else { (8.0, "start") };
-                text x=(x + side) y=(free_line([x, y - 3.0])) text-anchor=(anchor) { (standings.names[standing.strategy]) }
+                text x=(x + side) y=(free_line([x, y - 3.0])) text-anchor=(anchor) { (standings.results.names[standing.strategy]) }
             }
         }
     };
@@ -134,15 +138,34 @@ fn tradeoffs(standings: &Standings, strategies: &[Prepared<'_>]) -> Markup {
     )
 }
 
-pub(crate) fn forecast(source: &str, outlook: &Outlook<'_>) -> Page {
-    let forecasts = &outlook.forecasts;
+/// Every series' outlook, with the paths of only those that a page would draw.
+#[derive(Default)]
+pub(crate) struct Outlooks<'a> {
+    pub(crate) all: Vec<Outlook<'a>>,
+    drawn: Vec<usize>,
+}
+
+impl<'a> Outlooks<'a> {
+    pub(crate) fn push(&mut self, outlook: Outlook<'a>) {
+        self.drawn.push(self.all.len());
+        self.all.push(outlook);
+        let drawn = largest(self.drawn.iter().copied(), |&at| self.all[at].decision.allocation);
+        for at in std::mem::replace(&mut self.drawn, drawn) {
+            if !self.drawn.contains(&at) {
+                self.all[at].path = Vec::new();
+            }
+        }
+    }
+}
+
+pub(crate) fn forecast(source: &str, layout: &OutlookTable, forecasts: &[Outlook<'_>]) -> Page {
     let body = html! {
-        (table(&outlook.table(false)))
+        (table(&layout.peaks(forecasts)))
         h2 { "The load and what comes next" }
         p.note { span.ours { "The forecast" } ", in its band." (which(forecasts.len())) }
         @for forecast in largest(forecasts.iter(), |forecast| forecast.decision.allocation) {
             h3 { (forecast.series.name()) }
-            (load::ahead(forecast, outlook.target))
+            (load::ahead(forecast, layout.target))
         }
     };
     Page { title: format!("Forecast of {source}"), body }

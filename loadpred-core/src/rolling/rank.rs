@@ -3,6 +3,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::expired;
+use crate::saved::tagged;
 
 const LOW: usize = 0;
 const HIGH: usize = 1;
@@ -14,8 +15,10 @@ const HIGH: usize = 1;
 pub struct SlidingRank {
     window: usize,
     /// Two max-heaps that meet at the last rank asked for. The high one holds negated values.
+    #[serde(with = "tagged::rows")]
     heaps: [Vec<Node>; 2],
     /// Where each value of the window is, oldest first.
+    #[serde(with = "tagged::rows")]
     places: VecDeque<Place>,
     /// The serial number of the oldest value.
     oldest: u32,

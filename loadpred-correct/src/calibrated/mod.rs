@@ -1,19 +1,11 @@
+mod calibration;
 mod offset;
 
+use calibration::Calibration;
 use loadpred_core::{
-    Ledger, Prediction, Predictor, Reading, Result, Series, Strategy, Target, rolling::Volatility,
+    Prediction, Predictor, Reading, Result, Series, Strategy, Target, saved::tagged,
 };
-use offset::Offsets;
 use serde::{Deserialize, Serialize};
-
-use crate::floor::Floor;
-
-/// With fewer, it knows nothing of how far the load moves, and gives no bound.
-const FEWEST_READINGS: u8 = 4;
-/// The equal readings after which a load counts as standing still.
-const STILL_READINGS: u32 = 6;
-/// The share of a typical move within which a forecast of a still load is the load itself.
-const NEGLIGIBLE: f64 = 0.03;
 
 /// Gives any predictor a bound that holds at the target's risk.
 ///
@@ -24,22 +16,32 @@ const NEGLIGIBLE: f64 = 0.03;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Calibrated<P> {
     inner: P,
-    target: Target,
-    ledger: Ledger<Issued>,
-    offsets: Offsets,
-    moves: Volatility,
-    errors: Volatility,
-    floor: Floor,
-    last_load: Option<f64>,
-    readings: u8,
-    still_for: u32,
-    prediction: Option<Prediction>,
+    #[serde(with = "tagged")]
+    state: State,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct State {
+    calibration: Calibration,
+    prediction: Option<Prediction>,
+    #[serde(default, deserialize_with = "tagged::added")]
+    revisable: Option<Revisable>,
+}
+
+/// The latest reading, which the calibration has yet to learn from for good.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Issued {
-    inner_point: f64,
-    calibrated: Prediction,
+struct Revisable {
+    index: i64,
+    load: f64,
+    saturated: bool,
+    raw: Option<Prediction>,
+}
+
+impl Revisable {
+    fn teach(self, calibration: &mut Calibration) -> Option<Prediction> {
+        let Self { index, load, saturated, raw } = self;
+        calibration.observe(Reading { index, local_seconds: 0, load, saturated, others: &[] }, raw)
+    }
 }
 
 /// The strategy that puts [`Calibrated`] around another's predictor.
@@ -54,99 +56,99 @@ impl<S: Strategy> Strategy for Calibrate<S> {
     }
 }
 
-fn offsets(target: Target) -> Offsets {
-    let stride = Ledger::<Issued>::new(target.horizon()).stride();
-    Offsets::new(target.risk(), target.horizon().width().div_ceil(stride))
-}
-
 impl<P> Calibrated<P> {
     /// Wraps a predictor that answers `target`.
     pub fn new(inner: P, target: Target) -> Self {
-        Self {
-            inner,
-            target,
-            ledger: Ledger::new(target.horizon()),
-            offsets: offsets(target),
-            moves: Volatility::default(),
-            errors: Volatility::default(),
-            floor: Floor::default(),
-            last_load: None,
-            readings: 0,
-            still_for: 0,
-            prediction: None,
-        }
+        let calibration = Calibration::new(target);
+        Self { inner, state: State { calibration, prediction: None, revisable: None } }
     }
 
     /// The wrapped predictor.
     pub fn inner(&self) -> &P {
         &self.inner
     }
+}
 
-    fn calibrate(&mut self, raw: Prediction, load: f64) -> Prediction {
-        // Until outcomes have come in, errors are taken to grow as a random walk's do.
-        let known = self.errors.typical() > 0.0;
-        let walk = || self.moves.get() * (self.target.lead() as f64).sqrt();
-        let error = if known { self.errors.get() } else { walk() };
-        let moved = self.offsets.apply(raw, error);
-
-        // Running means only approach a load that stands still, and an idle one must reach zero.
-        let reach =
-            if self.still_for >= STILL_READINGS { NEGLIGIBLE * self.moves.typical() } else { 0.0 };
-        self.floor
-            .apply(moved.map(|value| if (value - load).abs() <= reach { load } else { value }))
+impl<P: Predictor> Calibrated<P> {
+    /// Calibrates with a copy, so that another reading can still take this one's place.
+    fn try_out(&mut self, Reading { index, load, saturated, .. }: Reading<'_>) {
+        let latest = Revisable { index, load, saturated, raw: self.inner.prediction() };
+        self.state.revisable = Some(latest);
+        self.state.prediction = latest.teach(&mut self.state.calibration.clone());
     }
+}
+
+fn at_least(answer: Prediction, floor: Prediction) -> Prediction {
+    let higher = |of: fn(&Prediction) -> f64| of(&answer).max(of(&floor));
+    Prediction::between(higher(Prediction::lower), higher(|it| it.point), higher(Prediction::upper))
 }
 
 impl<P: Predictor> Predictor for Calibrated<P> {
     fn observe(&mut self, reading: Reading<'_>) {
-        if let Some(last) = self.last_load.replace(reading.load) {
-            self.moves.push(reading.load - last);
-            self.still_for =
-                if reading.load == last { self.still_for.saturating_add(1) } else { 0 };
+        if let Some(last) = self.state.revisable.take() {
+            last.teach(&mut self.state.calibration);
         }
-        self.readings = self.readings.saturating_add(1);
-        self.floor.observe(reading.load);
-        if let Some(outcome) = self.ledger.settle(reading) {
-            let Issued { inner_point, calibrated } = outcome.predicted;
-            self.errors.push(outcome.actual - inner_point);
-            // A saturated load hides how high demand went, unless it broke the bound even so.
-            if !outcome.saturated || outcome.actual > calibrated.upper() {
-                self.offsets.learn(calibrated, outcome.actual);
-            }
-        }
-
         self.inner.observe(reading);
-        let raw = self
-            .inner
-            .prediction()
-            .filter(|raw| raw.is_finite() && self.readings >= FEWEST_READINGS);
-        self.prediction = raw.map(|raw| {
-            let calibrated = self.calibrate(raw, reading.load);
-            self.ledger.record(reading.index, Issued { inner_point: raw.point, calibrated });
-            calibrated
-        });
+        if self.inner.can_revise() {
+            self.try_out(reading);
+        } else {
+            let raw = self.inner.prediction();
+            self.state.prediction = self.state.calibration.observe(reading, raw);
+        }
     }
 
     fn prediction(&self) -> Option<Prediction> {
-        self.prediction
+        self.state.prediction
+    }
+
+    /// Another risk gets the offsets that were learned for its own. Another lead gets none, since
+    /// no outcome at that lead has been seen.
+    fn answer(&self, target: Target) -> Result<Option<Prediction>> {
+        let mut calibration = self.state.calibration.clone();
+        let own = calibration.target;
+        if target == own {
+            return Ok(self.prediction());
+        }
+        if let Some(latest) = self.state.revisable {
+            latest.teach(&mut calibration);
+        }
+        let answer = self.inner.answer(target);
+        if own.ensure_same_lead(target).is_err() {
+            let answer = calibration.restarted(target).apply(answer?);
+            let spans = |target: Target| target.horizon().width() == target.lead();
+            if !(spans(own) && spans(target) && target.lead() > own.lead()) {
+                return Ok(answer);
+            }
+            // A peak within a longer lead is at least that within its own.
+            let within = self.answer(own.with_risk(target.risk()))?;
+            return Ok(
+                answer.map(|answer| within.map_or(answer, |within| at_least(answer, within)))
+            );
+        }
+        let stretched = |raw| offset::stretched(raw, own.risk(), target.risk());
+        let raw = answer.unwrap_or_else(|_| self.inner.prediction().map(stretched));
+        Ok(calibration.at_risk(target.risk()).apply(raw))
     }
 
     fn retarget(&mut self, target: Target) -> Result<()> {
+        let own = self.state.calibration.target;
         // Calibration alone can reach another risk.
         self.inner
             .retarget(target)
-            .or_else(|refusal| self.target.ensure_same_lead(target).map_err(|_| refusal))?;
-        if target.horizon() != self.target.horizon() {
-            self.errors = Volatility::default();
+            .or_else(|refusal| own.ensure_same_lead(target).map_err(|_| refusal))?;
+        if target != own {
+            self.state.calibration = self.state.calibration.restarted(target);
+            self.state.revisable.iter_mut().for_each(|latest| latest.raw = None);
         }
-        if target != self.target {
-            (self.ledger, self.offsets) = (Ledger::new(target.horizon()), offsets(target));
-        }
-        self.target = target;
         Ok(())
     }
 
-    fn foresee(&mut self, draft: &Self) {
-        self.inner.foresee(&draft.inner);
+    fn can_revise(&self) -> bool {
+        self.inner.can_revise()
+    }
+
+    fn revise(&mut self, reading: Reading<'_>) {
+        self.inner.revise(reading);
+        self.try_out(reading);
     }
 }

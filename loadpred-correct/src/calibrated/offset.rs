@@ -40,7 +40,7 @@ impl Offset {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Offsets {
     risk: Risk,
-    /// What a Laplace error of mean size 1 exceeds at that risk: the first guess at a bound.
+    /// The first guess at a bound, in mean errors.
     first_guess: f64,
     /// Outcomes that share readings fail together, so each counts for less.
     overlap: f64,
@@ -52,15 +52,28 @@ pub(super) struct Offsets {
     outcomes: f64,
 }
 
+/// What a Laplace error of mean size 1 exceeds at this risk.
+fn laplace_bound(risk: Risk) -> f64 {
+    let chance = risk.get();
+    if chance <= 0.5 { -(2.0 * chance).ln() } else { (2.0 * (1.0 - chance)).ln() }
+}
+
+/// A prediction whose range is for one risk, with the range that a Laplace error has at another.
+pub(super) fn stretched(raw: Prediction, from: Risk, to: Risk) -> Prediction {
+    let factor = laplace_bound(to) / laplace_bound(from);
+    if !factor.is_finite() {
+        return Prediction::point(raw.point);
+    }
+    raw.map(|value| raw.point + factor * (value - raw.point))
+}
+
 impl Offsets {
     /// `overlap` outcomes share each reading.
     pub(super) fn new(risk: Risk, overlap: usize) -> Self {
-        let (chance, overlap, none) = (risk.get(), overlap as f64, Offset(1.0));
-        let first_guess =
-            if chance <= 0.5 { -(2.0 * chance).ln() } else { (2.0 * (1.0 - chance)).ln() };
+        let (overlap, none) = (overlap as f64, Offset(1.0));
         Self {
             risk,
-            first_guess,
+            first_guess: laplace_bound(risk),
             overlap,
             weight: overlap.powf(-0.7),
             has_range: false,
@@ -69,6 +82,10 @@ impl Offsets {
             upper: none,
             outcomes: 0.0,
         }
+    }
+
+    pub(super) fn at_risk(self, risk: Risk) -> Self {
+        Self { risk, first_guess: laplace_bound(risk), ..self }
     }
 
     /// `error` is the recent size of the point's errors.

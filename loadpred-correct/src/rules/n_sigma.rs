@@ -53,6 +53,10 @@ impl Predictor for NSigma {
         self.wish.map(Prediction::point)
     }
 
+    fn answer(&self, _: Target) -> Result<Option<Prediction>> {
+        Ok(self.prediction())
+    }
+
     fn retarget(&mut self, _: Target) -> Result<()> {
         Ok(())
     }

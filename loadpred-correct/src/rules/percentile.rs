@@ -52,6 +52,10 @@ impl Predictor for Percentile {
         self.wish.map(Prediction::point)
     }
 
+    fn answer(&self, _: Target) -> Result<Option<Prediction>> {
+        Ok(self.prediction())
+    }
+
     fn retarget(&mut self, _: Target) -> Result<()> {
         Ok(())
     }

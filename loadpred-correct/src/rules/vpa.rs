@@ -99,6 +99,10 @@ impl Predictor for Vpa {
         self.wish.map(Prediction::point)
     }
 
+    fn answer(&self, _: Target) -> Result<Option<Prediction>> {
+        Ok(self.prediction())
+    }
+
     fn retarget(&mut self, _: Target) -> Result<()> {
         Ok(())
     }

@@ -5,17 +5,21 @@ series, or long, with the columns `unique_id`, `ds` and `y`. Bad input raises `V
 """
 
 from ._backtest import Backtest, backtest
-from ._forecast import Decision, Forecaster, denoise, forecast, sites
+from ._forecast import Decision, Forecaster, Prediction, denoise, forecast, sites
+from ._model import Model, train
 from ._options import Options, Predictor
 
 __all__ = [
     "Backtest",
     "Decision",
     "Forecaster",
+    "Model",
     "Options",
+    "Prediction",
     "Predictor",
     "backtest",
     "denoise",
     "forecast",
     "sites",
+    "train",
 ]

@@ -3,21 +3,18 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from . import _native
-from ._forecast import report
 from ._frames import Data, Frame, floats, groups, like, milliseconds, readings, to_pandas
-from ._options import Duration, Options, Predictor, text, to_json
+from ._model import Model, Strategy
+from ._options import Duration, History, Options, text, to_json, warn
 
-Strategies = str | Predictor | Sequence[str | Predictor] | Mapping[str, str | Predictor]
+Strategies = Strategy | Sequence[Strategy] | Mapping[str, Strategy]
 """One strategy, several, or several with the names to show for them."""
-History = float | Duration | datetime
-"""A share of the whole span, a duration from each series' start, or a time with a zone."""
 
 
 @dataclass(frozen=True)
@@ -32,13 +29,31 @@ class Backtest:
     """The series that were too short to be ranked, or constant."""
     forecasts: Frame | None = None
     """A row for each forecast, if they were kept. `ds` is the time of the last reading it used."""
+    warnings: tuple[str, ...] = ()
+    """The series that failed, and why the figures may mislead."""
+
+
+def name_of(strategy: object) -> str:
+    if isinstance(strategy, Model):
+        return strategy.name
+    return strategy if isinstance(strategy, str) else type(strategy).__name__
+
+
+def terms(history: History, keep_forecasts: bool = False, equal_violations: bool = False) -> str:
+    return json.dumps(
+        {
+            "history": text(history),
+            "keep_forecasts": keep_forecasts,
+            "equal_violations": equal_violations,
+        }
+    )
 
 
 def named(strategies: Strategies) -> dict[str, object]:
     if isinstance(strategies, Mapping):
         return dict(strategies)
     several = strategies if isinstance(strategies, list | tuple) else [strategies]
-    result = {one if isinstance(one, str) else type(one).__name__: one for one in several}
+    result = {name_of(one): one for one in several}
     if len(result) < len(several):
         raise ValueError("two strategies have one name; pass a dict to name them")
     return result
@@ -58,21 +73,11 @@ def table(data: Data, zone: str) -> dict[str, Any]:
     }
 
 
-def summarise(scored: list[Any], names: list[str], seed: int) -> Backtest:
-    attempts = [
-        (one["series"], *attempt)
-        for one in scored
-        for attempt in zip(names, one["scores"], one["failures"], strict=True)
-    ]
-    report(
-        [f"series {series!r}, {name}: {why}" for series, name, _, why in attempts if why],
-        len(attempts),
-    )
-    ranking = json.loads(_native.rank(json.dumps([one["scores"] for one in scored]), seed))
+def summarise(scored: list[Any], names: list[str], seed: int, options: str) -> Backtest:
+    results = json.loads(_native.rank(names, json.dumps(scored), seed, options))
+    ranking, warnings = results["ranking"], results["warnings"]
     if not ranking["standings"]:
-        raise ValueError(
-            "no step can be scored; use more data, a shorter lead or a smaller history"
-        )
+        raise ValueError(warnings[-1])
 
     def row(standing: Any) -> dict[str, object]:
         cells: dict[str, object] = {"strategy": names[standing["strategy"]]}
@@ -82,13 +87,13 @@ def summarise(scored: list[Any], names: list[str], seed: int) -> Backtest:
         return cells
 
     rows = [
-        {"unique_id": series, "strategy": name, **scores}
-        for series, name, scores, _ in attempts
+        {"unique_id": one["series"], "strategy": name, **scores}
+        for one in scored
+        for name, scores in zip(names, one["scores"], strict=True)
         if scores
     ]
-    return Backtest(
-        pd.DataFrame(map(row, ranking["standings"])), pd.DataFrame(rows), ranking["left_out"]
-    )
+    standings = pd.DataFrame(map(row, ranking["standings"]))
+    return Backtest(standings, pd.DataFrame(rows), ranking["left_out"], warnings=tuple(warnings))
 
 
 def backtest(
@@ -98,6 +103,7 @@ def backtest(
     forecasts: Mapping[str, Data] | None = None,
     history: History = 0.7,
     keep_forecasts: bool = False,
+    equal_violations: bool = False,
     step: Duration | None = None,
     timezone: str = "UTC",
     seed: int = 0,
@@ -108,18 +114,24 @@ def backtest(
     `forecasts` are tables made elsewhere, by name, to be scored by the same code. Each has the
     columns `unique_id`, `cutoff` or `ds` (the time of the last reading that the forecast used),
     `point` and perhaps `upper`, for the peak within the lead. `seed` decides the bootstrap.
+
+    `equal_violations` adds the column `equal_slack`: each strategy's slack when its own knob is set
+    so that it falls short as often as the risk allows.
     """
     chosen, tables = named(strategies), forecasts or {}
-    text_scores, kept = _native.backtest(
+    done = _native.backtest(
         readings(data, step, timezone),
-        list(chosen.values()),
-        [table(frame, timezone) for frame in tables.values()],
-        text(history),
-        keep_forecasts,
+        list(chosen.items()),
+        [(name, table(frame, timezone)) for name, frame in tables.items()],
+        terms(history, keep_forecasts, equal_violations),
         to_json(options),
     )
-    scored, names = json.loads(text_scores), [*chosen, *tables]
-    result = summarise(scored, names, seed)
+    scored, kept, names = json.loads(done["scores"]), done["rows"], [*chosen, *tables]
+    result = summarise(scored, names, seed, to_json(options))
+    warn(list(result.warnings))
+    if equal_violations:
+        slack = {names[contender]: share for contender, share in done["equal_slack"].items()}
+        result.ranking["equal_slack"] = result.ranking["strategy"].map(slack)
     if keep_forecasts:
         columns = ["strategy", "ds", "point", "lower", "upper", "allocation"]
         rows = pd.DataFrame(np.concatenate(kept).reshape(-1, len(columns)), columns=columns)

@@ -1,9 +1,9 @@
 """What comes next: for one live series, for a frame of them, and for data-centre sites."""
 
 import json
-import warnings
 from collections.abc import Mapping
 from datetime import datetime
+from os import PathLike
 from typing import Any, NamedTuple, Self, Unpack
 
 import numpy as np
@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._frames import Data, Frame, like, readings, to_pandas
-from ._options import Duration, Options, Predictor, text, to_json
+from ._model import Strategy
+from ._options import Duration, Options, apart, text, to_json, warn
 
 
 class Decision(NamedTuple):
@@ -29,6 +30,14 @@ class Decision(NamedTuple):
     why: str
 
 
+class Prediction(NamedTuple):
+    """A median and its range. Each is NaN while there is too little history."""
+
+    point: float
+    lower: float
+    upper: float
+
+
 def seconds(time: datetime | float) -> float:
     if isinstance(time, datetime) and time.tzinfo is None:
         raise ValueError(f"{time} has no time zone; use datetime.now(UTC) or time.time()")
@@ -41,18 +50,18 @@ class Forecaster:
     def __init__(
         self,
         step: Duration,
-        strategy: str | Predictor = "auto",
+        strategy: Strategy = "auto",
         *,
         timezone: str = "UTC",
         **options: Unpack[Options],
     ) -> None:
-        self._native = _native.Forecaster(text(step), timezone, strategy, to_json(options))
+        self._native = _native.Forecaster(text(step), timezone, strategy, to_json(apart(options)))
 
     @classmethod
     def fit(
         cls,
         history: Data,
-        strategy: str | Predictor = "auto",
+        strategy: Strategy = "auto",
         *,
         step: Duration | None = None,
         timezone: str = "UTC",
@@ -61,7 +70,7 @@ class Forecaster:
         """A forecaster whose strategy has learned from one series, and which has observed it."""
         fitted = cls.__new__(cls)
         fitted._native = _native.Forecaster.fit(
-            readings(history, step, timezone), strategy, to_json(options)
+            readings(history, step, timezone), strategy, to_json(apart(options))
         )
         return fitted
 
@@ -72,7 +81,15 @@ class Forecaster:
     def decision(self, now: datetime | float) -> Decision | None:
         """What to allocate now, or None if the last reading is older than the lead."""
         fields = self._native.decision(seconds(now))
-        return None if fields is None else Decision(*fields)
+        return None if fields is None else Decision(**fields)
+
+    def peak(self, lead: int | Duration, risk: float = 0.01) -> Prediction:
+        """The peak within another lead, with its bound at another risk."""
+        return Prediction(*self._native.peak(text(lead), risk))
+
+    def path(self, horizon: int | Duration, risk: float = 0.01) -> list[Prediction]:
+        """The load at each coming step, with a band that it leaves at `risk` on each side."""
+        return [Prediction(*values) for values in self._native.path(text(horizon), risk)]
 
     def __getstate__(self) -> bytes:
         return self._native.to_bytes()
@@ -81,34 +98,61 @@ class Forecaster:
         self._native = _native.Forecaster.from_bytes(state)
 
 
-def report(failures: list[str], attempts: int) -> None:
-    """Series that can't be fitted are a warning, unless none can."""
-    if failures and len(failures) == attempts:
-        raise ValueError(failures[0])
-    if failures:
-        warnings.warn(
-            f"{len(failures)} could not be fitted; the first: {failures[0]}", stacklevel=4
-        )
+def decisions(outlooks: list[Any], with_paths: bool) -> pd.DataFrame:
+    stale = {"load": np.nan, "allocation": np.nan, "units": np.nan, "set_by": "stale"}
+    names = [one["series"] for one in outlooks]
+    peaks = pd.DataFrame(
+        [one["decision"] | (stale if one["is_stale"] else {}) for one in outlooks],
+        columns=Decision._fields[:-1],
+    ).rename(columns={"time": "ds"})
+    peaks.insert(0, "unique_id", names)
+    peaks["ds"] = pd.to_datetime(peaks["ds"], unit="s", utc=True)
+    if not with_paths:
+        return peaks
 
-
-def decisions(results: list[Any]) -> pd.DataFrame:
-    report([f"series {name!r}: {why}" for name, _, why in results if why], len(results))
-    rows = [(name, *fields) for name, fields, _ in results if fields]
-    frame = pd.DataFrame(rows, columns=["unique_id", "ds", *Decision._fields[1:]])
-    return frame.assign(ds=pd.to_datetime(frame["ds"], unit="s", utc=True)).drop(columns="why")
+    steps = [one["path"].reshape(-1, 4) for one in outlooks]
+    series = np.repeat(np.arange(len(steps)), [len(rows) for rows in steps])
+    paths = pd.DataFrame(np.concatenate(steps), series, ["ds", *Prediction._fields])
+    paths["ds"] = pd.to_datetime(paths["ds"].astype(np.int64), unit="ms", utc=True)
+    peaks.insert(1, "kind", "peak")
+    both = pd.concat([peaks, paths.assign(unique_id=np.array(names)[series], kind="path")])
+    return both.sort_index(kind="stable", ignore_index=True)
 
 
 def forecast(
     data: Data,
-    strategy: str | Predictor = "auto",
+    strategy: Strategy = "auto",
     *,
+    horizon: int | Duration | None = None,
+    state: str | PathLike[str] | None = None,
+    skip_damaged: bool = False,
     step: Duration | None = None,
     timezone: str = "UTC",
     **options: Unpack[Options],
 ) -> Frame:
-    """A row for each series: the coming peak, its bound and the allocation."""
-    results = _native.forecast(readings(data, step, timezone), strategy, to_json(options))
-    return like(data, decisions(results))
+    """A row for each series: the coming peak, its bound and the allocation.
+
+    A series that ended more than a lead before the data did is `stale`, and has no allocation.
+    `horizon` adds a row for each step of the path. `state` names a file from which each series
+    carries on, so that a later call needs only the newest readings.
+    """
+    config = (
+        json.dumps(options["config"], sort_keys=True, default=str) if "config" in options else ""
+    )
+    file = None if state is None else _native.State(state, strategy, timezone, config, skip_damaged)
+    try:
+        if step is None and file is not None and file.step():
+            step = f"{file.step()}ms"
+        ahead = None if horizon is None else text(horizon)
+        result = _native.forecast(
+            readings(data, step, timezone), strategy, ahead, file, to_json(options)
+        )
+    finally:
+        if file is not None:
+            file.close()
+    attempts = len(result["outlooks"]) + len(json.loads(result["failures"]))
+    warn(result["warnings"] + _native.warnings_of(result["failures"], attempts))
+    return like(data, decisions(result["outlooks"], horizon is not None))
 
 
 def sites(

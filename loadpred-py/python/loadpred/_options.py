@@ -1,6 +1,7 @@
 """Keyword arguments, and how they travel to the library."""
 
 import json
+import warnings
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any, Protocol, TypedDict
@@ -9,6 +10,10 @@ import numpy as np
 
 Duration = str | timedelta
 """Such as "5m" or "1h30m"."""
+History = float | Duration | datetime
+"""A share of the whole span, a duration from each series' start, or a time with a zone."""
+
+WARNINGS_SHOWN = 10
 
 
 class Predictor(Protocol):
@@ -35,6 +40,10 @@ class Options(TypedDict, total=False):
     min: float
     max: float
     hold: int | Duration
+    joint: bool
+    """Whether the series are metrics of one machine, which cloud-markov models together."""
+    with_series: str
+    """A series that each of the others may draw on."""
     config: Mapping[str, Any]
     """The strategies' settings, shaped like the TOML file."""
     threads: int
@@ -52,3 +61,17 @@ def to_json(options: Mapping[str, object]) -> str:
         return value.item() if isinstance(value, np.generic) else text(value)
 
     return json.dumps(options, default=plain, allow_nan=False)
+
+
+def warn(sentences: list[str]) -> None:
+    """Raises the library's warnings as Python's."""
+    more = len(sentences) - WARNINGS_SHOWN
+    for sentence in sentences[:WARNINGS_SHOWN] + [f"and {more} more"] * (more > 0):
+        warnings.warn(sentence, stacklevel=3)
+
+
+def apart(options: Options) -> Options:
+    """Refuses to join series where only some of them are at hand."""
+    if options.get("joint") or options.get("with_series") is not None:
+        raise ValueError("joint and with_series need all the series in one local frame")
+    return options

@@ -17,10 +17,11 @@ from dask.base import compute
 from dask.delayed import delayed
 
 from . import _native
-from ._backtest import Backtest, History, Strategies, named, summarise
+from ._backtest import Backtest, Strategies, named, summarise, terms
 from ._forecast import decisions
 from ._frames import milliseconds, readings
-from ._options import Duration, Options, Predictor, text, to_json
+from ._model import Strategy
+from ._options import Duration, History, Options, apart, text, to_json, warn
 
 __all__ = ["backtest", "forecast"]
 
@@ -54,13 +55,13 @@ def work(
 ) -> list[Any]:
     all_readings = readings(part, step, zone)
     all_readings.add(np.array(ends), [(ENDS, np.zeros(2))])
-    return job(all_readings)[:-1]
+    return [result for result in job(all_readings) if result["series"] != ENDS]
 
 
 def by_series(
     data: Any, job: Callable[..., list[Any]], step: Duration | None, zone: str
-) -> tuple[list[Any], dict[str, int]]:
-    """Each series' result, and the order in which the series first appear."""
+) -> list[Any]:
+    """Each series' result, in the order in which the series first appear."""
     frame = dd.read_parquet(data, columns=COLUMNS) if isinstance(data, str | PathLike) else data
     if missing := set(COLUMNS) - set(frame.columns):
         raise ValueError(f"the data has no column {', '.join(sorted(missing))}")
@@ -79,7 +80,7 @@ def by_series(
 
     shared = job, [min(times), max(times)], f"{min(steps)}ms" if step is None else text(step), zone
     results = compute(*(delayed(work)(part, *shared) for part in parts))
-    return [result for part in results for result in part], order
+    return sorted((one for part in results for one in part), key=lambda one: order[one["series"]])
 
 
 def backtest(
@@ -93,29 +94,33 @@ def backtest(
     **options: Unpack[Options],
 ) -> Backtest:
     """Like `loadpred.backtest`. Each part takes one thread, unless `threads` says otherwise."""
-    chosen, settings = named(strategies), to_json({"threads": 1, **options})
+    chosen, settings = named(strategies), to_json({"threads": 1, **apart(options)})
 
     def job(part: _native.Readings) -> list[Any]:
-        scores, _ = _native.backtest(
-            part, list(chosen.values()), [], text(history), False, settings
-        )
-        return list(json.loads(scores))
+        done = _native.backtest(part, list(chosen.items()), [], terms(history), settings)
+        return list(json.loads(done["scores"]))
 
-    scored, order = by_series(data, job, step, timezone)
-    return summarise(sorted(scored, key=lambda one: order[one["series"]]), list(chosen), seed)
+    result = summarise(by_series(data, job, step, timezone), list(chosen), seed, settings)
+    warn(list(result.warnings))
+    return result
 
 
 def forecast(
     data: Any,
-    strategy: str | Predictor = "auto",
+    strategy: Strategy = "auto",
     *,
     step: Duration | None = None,
     timezone: str = "UTC",
     **options: Unpack[Options],
 ) -> pd.DataFrame:
     """Like `loadpred.forecast`. Each part takes one thread, unless `threads` says otherwise."""
-    settings = to_json({"threads": 1, **options})
-    results, order = by_series(
-        data, lambda part: _native.forecast(part, strategy, settings), step, timezone
-    )
-    return decisions(sorted(results, key=lambda result: order[result[0]]))
+    settings = to_json({"threads": 1, **apart(options)})
+
+    def job(part: _native.Readings) -> list[Any]:
+        done = _native.forecast(part, strategy, None, None, settings)
+        return [*done["outlooks"], *json.loads(done["failures"])]
+
+    results = by_series(data, job, step, timezone)
+    failures = [result for result in results if "decision" not in result]
+    warn(_native.warnings_of(json.dumps(failures), len(results)))
+    return decisions([result for result in results if "decision" in result], with_paths=False)

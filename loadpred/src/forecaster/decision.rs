@@ -1,7 +1,14 @@
-use std::{fmt, time::SystemTime};
+use std::{
+    fmt,
+    time::{Duration, SystemTime},
+};
 
-use loadpred_core::{Cause, Ledger, Prediction, Reading, Risk, Rounded, Target, Timestamp};
+use loadpred_core::{
+    Allocation, Cause, Ledger, Prediction, Reading, Risk, Rounded, Target, Timestamp,
+};
 use serde::{Deserialize, Serialize};
+
+use super::OpenStep;
 
 /// How much to allocate, and why. It prints as one line.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,11 +36,36 @@ pub struct Decision {
 
 /// How many of the latest bounds, at most 128, the load went on to exceed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Violations {
     /// The bounds that were exceeded.
     pub count: u32,
     /// The bounds whose outcomes are known.
     pub of: u32,
+}
+
+impl Decision {
+    pub(super) fn new(
+        step: &OpenStep,
+        target: Target,
+        prediction: Option<Prediction>,
+        allocation: Allocation,
+        violations: Violations,
+    ) -> Self {
+        let lasts =
+            target.step().saturating_mul(target.lead() as u32).saturating_add(target.step() / 2);
+        Self {
+            allocation: allocation.amount,
+            units: allocation.units,
+            cause: allocation.cause,
+            prediction,
+            risk: target.risk(),
+            load: step.load,
+            time: step.time,
+            expires: step.time + lasts.min(Duration::from_hours(1_000_000)),
+            violations,
+        }
+    }
 }
 
 impl fmt::Display for Decision {
@@ -58,7 +90,7 @@ impl fmt::Display for Decision {
 
 /// Keeps the count of [`Violations`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Tally {
+pub(crate) struct Tally {
     ledger: Ledger<f64>,
     /// A bit for each outcome, the newest lowest.
     exceeded: u128,

@@ -1,26 +1,30 @@
-//! A predictor takes each step once, yet a step's load is known only when the next step begins. So
-//! the newest step stays open, and its decision comes from a copy of the predictor.
+//! A step's load is known only when the next step begins, so the newest step stays open. A
+//! predictor that can revise is shown it at once. For any other, a copy makes the decision.
 
-use loadpred_core::{Grid, Prediction, Predictor, Result};
+use loadpred_core::{Prediction, Predictor, Result, Timestamp};
 
-use super::{
-    Forecaster, SameStep, Sample, Taken,
-    clock::{Clock, Placement},
-    sample::OpenStep,
-};
+use super::{Decision, Forecaster, OpenStep, SameStep, Sample, Taken, clock::Placement};
 
 impl<P: Predictor + Clone> Forecaster<P> {
-    pub(super) fn take(&mut self, sample: Sample<'_>, live: bool) -> Result<Taken> {
-        let time = sample.checked()?;
-        let Some(open) = &mut self.open else {
-            self.clock =
-                Clock::new(Grid::new(time, self.target.step(), self.clock.grid.zone().clone())?);
+    pub(super) fn take(&mut self, sample: Sample<'_>, is_live: bool) -> Result<Taken> {
+        let (time, state) = (sample.checked()?, &mut self.state);
+        let Some(open) = &mut state.open else {
+            state.clock.start_at(time);
             return Ok(self.begin_step(sample));
         };
-        Ok(match self.clock.place(time, self.observed, live) {
+        let last = Timestamp::try_from(open.time).unwrap_or(time);
+        Ok(match state.clock.place(time, last, state.observed, is_live) {
             Placement::Late => Taken::Ignored,
-            Placement::Newest if !live && sample.time <= open.time => Taken::Ignored,
-            Placement::Newest => open.revise(sample, self.same_step),
+            Placement::Newest if !is_live && sample.time <= open.time => Taken::Ignored,
+            Placement::Newest => {
+                let before = (open.load, open.saturated);
+                let taken = open.revise(sample, state.same_step);
+                let has_changed = before != (open.load, open.saturated) || !open.others.is_empty();
+                if taken == Taken::SameStep && has_changed && state.observed == Some(open.index) {
+                    self.predictor.revise(open.reading());
+                }
+                taken
+            }
             Placement::Instead => self.begin_step(sample),
             Placement::Next => {
                 self.close_step();
@@ -30,54 +34,59 @@ impl<P: Predictor + Clone> Forecaster<P> {
     }
 
     fn begin_step(&mut self, sample: Sample<'_>) -> Taken {
-        let mut others = self.open.take().map(|step| step.others).unwrap_or_default();
-        sample.others.clone_into(&mut others);
-        let ((index, local_seconds), Sample { time, load, saturated, .. }) =
-            (self.clock.newest(), sample);
-        self.open = Some(OpenStep {
-            index,
-            local_seconds,
-            time,
-            load,
-            saturated,
-            others,
-            readings: 1.0,
-            last_load: load,
-            closed: false,
-        });
-        self.planner.allocator.begin_step();
-        if self.same_step == SameStep::First {
+        let state = &mut self.state;
+        let spare = state.open.take().map(|step| step.others).unwrap_or_default();
+        state.open = Some(OpenStep::new(state.clock.newest(sample.load), sample, spare));
+        state.planner.begin_step();
+        if state.same_step == SameStep::First {
             self.close_step();
+        } else if self.predictor.can_revise() && !state.clock.has_jumped() {
+            // A step that came by a jump may be taken back whole, which no predictor can do.
+            self.show_open_step();
         }
         Taken::NewStep
     }
 
+    fn show_open_step(&mut self) {
+        if let Some(step) = self.state.unobserved() {
+            self.predictor.observe(step.reading());
+            self.state.observed = Some(step.index);
+        }
+    }
+
     fn close_step(&mut self) {
-        let Some(step) = self.open.as_mut().filter(|step| !step.closed) else { return };
-        (step.closed, self.observed) = (true, Some(step.index));
-        self.predictor.observe(step.reading());
+        self.show_open_step();
+        let state = &mut self.state;
+        let Some(step) = state.open.as_mut().filter(|step| !step.closed) else { return };
+        step.closed = true;
         let prediction = self.predictor.prediction().filter(Prediction::is_finite);
-        self.tally.observe(step.reading(), prediction);
+        state.tally.observe(step.reading(), prediction);
         // A backfill makes no decisions, and the hold must still hear of each step's wish.
-        self.planner.decide(step, prediction, self.target, self.tally.violations());
+        state.planner.plan_at(step.time, step.reading(), prediction);
+    }
+
+    /// Asks the predictor something, as of the newest step.
+    pub(super) fn up_to_date<T>(&self, ask: impl FnOnce(&P) -> T) -> T {
+        let Some(step) = self.state.unobserved() else { return ask(&self.predictor) };
+        let mut copy = self.predictor.clone();
+        copy.observe(step.reading());
+        ask(&copy)
     }
 
     pub(super) fn decide(&mut self) {
-        let Some(step) = &self.open else { return };
-        let (prediction, violations) = if step.closed {
-            (self.predictor.prediction(), self.tally.violations())
-        } else {
-            let (mut draft, mut tally) = (self.predictor.clone(), self.tally.clone());
-            draft.observe(step.reading());
-            self.predictor.foresee(&draft);
+        let prediction = self.up_to_date(P::prediction).filter(Prediction::is_finite);
+        let state = &mut self.state;
+        let Some(step) = &state.open else { return };
+        let mut tally = state.tally.clone();
+        if !step.closed {
             tally.observe(step.reading(), None);
-            (draft.prediction(), tally.violations())
-        };
-        let prediction = prediction.filter(Prediction::is_finite);
+        }
         // A wrongly dated reading must not stay in the hold. A true one enters it when its step
         // closes.
         let planner =
-            if self.clock.has_jumped() { &mut self.planner.clone() } else { &mut self.planner };
-        self.decision = Some(planner.decide(step, prediction, self.target, violations));
+            if state.clock.has_jumped() { &mut state.planner.clone() } else { &mut state.planner };
+        let allocation = planner.plan_at(step.time, step.reading(), prediction);
+        state.decision =
+            Some(Decision::new(step, state.target, prediction, allocation, tally.violations()));
     }
 }

@@ -1,23 +1,26 @@
 mod clock;
 mod decision;
 mod intake;
-mod planner;
+mod questions;
 mod sample;
 mod settings;
 
 use std::time::{Duration, SystemTime};
 
-use clock::Clock;
-use decision::Tally;
+pub(crate) use clock::Clock;
+pub(crate) use decision::Tally;
 pub use decision::{Decision, Violations};
-use loadpred_core::{Error, Grid, MAX_LOAD, Predictor, Result, Series, Span, Target, Timestamp};
-use planner::Planner;
-use sample::{OpenStep, checked_time};
+use loadpred_core::{
+    Error, Planner, Predictor, Result, Series, Span, Target,
+    saved::{is_format_1, tagged},
+};
+pub(crate) use sample::OpenStep;
+use sample::checked_time;
 pub use sample::{SameStep, Sample, Taken};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 pub use settings::Settings;
 
-use crate::BuiltinPredictor;
+use crate::{AnyPredictor, saved::Forecaster1};
 
 /// A reading may be dated this far ahead of the caller's clock, or a step if that is longer.
 const CLOCK_SKEW: Duration = Duration::from_mins(1);
@@ -26,25 +29,38 @@ const CLOCK_SKEW: Duration = Duration::from_mins(1);
 ///
 /// | When a reading | Then |
 /// |---|---|
-/// | jitters | It counts for the nearest step. Steps are counted from the first reading. |
+/// | jitters | It counts for the nearest step. Steps are counted from the first reading, or in a [`Fleet`](crate::Fleet) from the clock. |
 /// | shares a step | The highest counts, unless [`Settings::same_step`] says otherwise. |
 /// | arrives twice, or after a later step began | It is ignored. |
 /// | is missing, for a minute or a year | That is a gap, never a zero load. The hold waits. |
 /// | is NaN, infinite, or dated outside 1970 to 3000 | It is an error, and nothing changes. |
 /// | is dated far ahead | The next true reading replaces it. After a run of them, the third does. |
+#[derive(Clone, Debug, Serialize)]
+pub struct Forecaster<P = AnyPredictor> {
+    pub(crate) predictor: P,
+    #[serde(with = "tagged")]
+    pub(crate) state: State,
+}
+
+/// All of a forecaster but its predictor. It is saved by these names, so a new field needs a
+/// default.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Forecaster<P = BuiltinPredictor> {
-    target: Target,
-    same_step: SameStep,
-    /// Until the first reading, it holds only the step and the zone.
-    clock: Clock,
-    predictor: P,
-    /// The last index that `predictor` has observed.
-    observed: Option<i64>,
-    open: Option<OpenStep>,
-    tally: Tally,
-    planner: Planner,
-    decision: Option<Decision>,
+pub(crate) struct State {
+    pub(crate) target: Target,
+    pub(crate) same_step: SameStep,
+    pub(crate) clock: Clock,
+    /// The last index that the predictor has been shown.
+    pub(crate) observed: Option<i64>,
+    pub(crate) open: Option<OpenStep>,
+    pub(crate) tally: Tally,
+    pub(crate) planner: Planner,
+    pub(crate) decision: Option<Decision>,
+}
+
+impl State {
+    fn unobserved(&self) -> Option<&OpenStep> {
+        self.open.as_ref().filter(|step| self.observed != Some(step.index))
+    }
 }
 
 impl Forecaster {
@@ -57,21 +73,17 @@ impl Forecaster {
 impl<P: Predictor + Clone> Forecaster<P> {
     fn new(settings: &Settings, predictor: impl FnOnce(Target) -> Result<P>) -> Result<Self> {
         let target = settings.target()?;
-        Ok(Self {
+        let state = State {
             target,
             same_step: settings.same_step,
-            clock: Clock::new(Grid::new(
-                Timestamp::UNIX_EPOCH,
-                target.step(),
-                settings.zone.clone(),
-            )?),
-            planner: Planner::new(settings.policy.allocator(target.step())?),
-            predictor: predictor(target)?,
+            clock: Clock::new(target.step(), settings.zone.clone())?,
             observed: None,
             open: None,
             tally: Tally::new(target),
+            planner: Planner::new(settings.policy, target.step())?,
             decision: None,
-        })
+        };
+        Ok(Self { predictor: predictor(target)?, state })
     }
 
     /// Takes a reading of the total load.
@@ -95,7 +107,8 @@ impl<P: Predictor + Clone> Forecaster<P> {
         &mut self,
         samples: impl IntoIterator<Item: Into<Sample<'a>>>,
     ) -> Result<usize> {
-        let (only, mut count) = (self.open.clone().filter(|_| self.observed.is_none()), 0);
+        let only = self.state.open.clone().filter(|_| self.state.observed.is_none());
+        let mut count = 0;
         let result = samples.into_iter().try_for_each(|sample| {
             count += usize::from(self.take(sample.into(), false)? != Taken::Ignored);
             Ok(())
@@ -125,21 +138,8 @@ impl<P: Predictor + Clone> Forecaster<P> {
     /// are 5000. Nothing scales below it before there is a forecast and the hold has passed,
     /// whether a backfill comes before this call or after.
     pub fn assume_allocation(&mut self, now: SystemTime, allocation: f64) -> Result<()> {
-        let allocation = Error::unless_in("allocation", allocation, 0.0..=MAX_LOAD)?;
-        if let Some(unit) = self
-            .planner
-            .allocator
-            .policy()
-            .unit
-            .filter(|&unit| allocation > 0.0 && allocation < unit)
-        {
-            let problem = format!(
-                "{allocation} is less than one unit of {unit}; give an amount of load, not a count"
-            );
-            return Err(Error::setting("allocation", problem));
-        }
         checked_time(now)?;
-        self.planner.inherit(now, allocation);
+        self.state.planner.assume(now, allocation)?;
         self.decide();
         Ok(())
     }
@@ -148,20 +148,21 @@ impl<P: Predictor + Clone> Forecaster<P> {
     /// that was fitted to one lead refuses another. On an error nothing changes.
     pub fn reconfigure(&mut self, settings: &Settings) -> Result<()> {
         self.check_step(settings.step)?;
-        let (target, mut allocator) =
-            (settings.target()?, settings.policy.allocator(settings.step)?);
-        let grid = Grid::new(self.clock.grid.time(0), settings.step, settings.zone.clone())?;
-        // A closed step's prediction answers the old question, and the next reading brings a new
-        // one.
-        let can_decide =
-            target == self.target || self.open.as_ref().is_some_and(|step| !step.closed);
-        if target != self.target {
+        let (state, target) = (&mut self.state, settings.target()?);
+        let planner = state.planner.with_policy(settings.policy, settings.step)?;
+        let mut can_decide = true;
+        if target != state.target {
             self.predictor.retarget(target)?;
-            (self.target, self.tally) = (target, Tally::new(target));
+            (state.target, state.tally) = (target, Tally::new(target));
+            match &state.open {
+                _ if state.unobserved().is_some() => {}
+                Some(step) if self.predictor.can_revise() => self.predictor.revise(step.reading()),
+                // Its prediction answers the old question, and the next reading brings a new one.
+                _ => can_decide = false,
+            }
         }
-        allocator.inherit(&self.planner.allocator);
-        (self.planner.allocator, self.clock.grid, self.same_step) =
-            (allocator, grid, settings.same_step);
+        state.clock.set_zone(settings.zone.clone())?;
+        (state.planner, state.same_step) = (planner, settings.same_step);
         if can_decide {
             self.decide();
         }
@@ -169,7 +170,7 @@ impl<P: Predictor + Clone> Forecaster<P> {
     }
 
     fn check_step(&self, step: Duration) -> Result<()> {
-        let (own, other) = (Span::Time(self.target.step()), Span::Time(step));
+        let (own, other) = (Span::Time(self.step()), Span::Time(step));
         if own == other {
             Ok(())
         } else {
@@ -183,27 +184,66 @@ impl<P> Forecaster<P> {
     /// lead and half a step, or if it is dated over a step and a minute ahead: then keep the
     /// current allocation.
     pub fn decision(&self, now: SystemTime) -> Option<Decision> {
-        let skew = CLOCK_SKEW.max(self.target.step());
-        self.decision.filter(|decision| (decision.time - skew..=decision.expires).contains(&now))
+        let skew = CLOCK_SKEW.max(self.step());
+        self.state
+            .decision
+            .filter(|decision| (decision.time - skew..=decision.expires).contains(&now))
     }
 
     /// The decision after the last reading, however long ago that was.
     pub fn last_decision(&self) -> Option<Decision> {
-        self.decision
+        self.state.decision
     }
 
     /// Its settings, to change and pass to [`Self::reconfigure`].
     pub fn settings(&self) -> Settings {
-        Settings::new(self.target.step())
-            .lead(self.target.lead())
-            .risk(self.target.risk().get())
-            .policy(self.planner.allocator.policy())
-            .time_zone(self.clock.grid.zone().clone())
-            .same_step(self.same_step)
+        let State { target, same_step, clock, planner, .. } = &self.state;
+        Settings::new(target.step())
+            .lead(target.lead())
+            .risk(target.risk().get())
+            .policy(planner.policy())
+            .time_zone(clock.zone().clone())
+            .same_step(*same_step)
     }
 
-    /// Its predictor, as of the step before the newest.
+    /// The time between its steps.
+    pub fn step(&self) -> Duration {
+        self.state.target.step()
+    }
+
+    /// The time of the step that the last reading counted for.
+    pub fn newest_step(&self) -> Option<SystemTime> {
+        self.state.open.as_ref().and_then(|_| self.state.clock.newest_time().try_into().ok())
+    }
+
+    /// Its predictor. One that can't [revise](Predictor::revise) has yet to see the newest step.
     pub fn predictor(&self) -> &P {
         &self.predictor
+    }
+
+    /// The same forecaster with its predictor in another form, such as in an [`AnyPredictor`].
+    pub fn map_predictor<Q>(self, convert: impl FnOnce(P) -> Q) -> Forecaster<Q> {
+        Forecaster { predictor: convert(self.predictor), state: self.state }
+    }
+
+    pub(crate) fn align_to_the_clock(&mut self) {
+        let latest = self.state.open.as_ref().and_then(|step| step.time.try_into().ok());
+        self.state.clock.align(latest);
+    }
+}
+
+impl<'de, P: Deserialize<'de>> Deserialize<'de> for Forecaster<P> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Saved<P> {
+            predictor: P,
+            #[serde(with = "tagged")]
+            state: State,
+        }
+
+        if is_format_1() {
+            return Forecaster1::deserialize(deserializer).map(Self::from);
+        }
+        Saved::deserialize(deserializer).map(|Saved { predictor, state }| Self { predictor, state })
     }
 }

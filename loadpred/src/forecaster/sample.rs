@@ -1,12 +1,13 @@
 use std::time::{Duration, SystemTime};
 
-use loadpred_core::{Error, MAX_LOAD, Result, Timestamp};
+use loadpred_core::{Error, MAX_LOAD, Reading, Result, Timestamp};
 use serde::{Deserialize, Serialize};
 
 /// The start of the year 3000. Milliseconds taken for seconds land far beyond it.
 const LATEST: Duration = Duration::from_secs(32_503_680_000);
 
-/// A reading as a scheduler has it. `(time, load)` turns into one.
+/// A reading as a scheduler has it. `(time, load)` turns into one, and
+/// `Sample { saturated: true, ..(time, load).into() }` keeps working when fields are added.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sample<'a> {
     /// When it was measured.
@@ -59,8 +60,7 @@ pub enum SameStep {
     Highest,
     /// Their mean.
     Mean,
-    /// The first. Nothing can revise a step, so a reading takes half the time and the predictor is
-    /// never copied.
+    /// The first. Nothing can revise a step, so a predictor is never copied.
     First,
 }
 
@@ -77,23 +77,32 @@ pub enum Taken {
 
 /// The newest step, which further readings may still revise.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct OpenStep {
+pub(crate) struct OpenStep {
     pub(super) index: i64,
-    pub(super) local_seconds: i64,
+    local_seconds: i64,
     pub(super) time: SystemTime,
     pub(super) load: f64,
     pub(super) saturated: bool,
     pub(super) others: Vec<f64>,
-    pub(super) readings: f64,
-    pub(super) last_load: f64,
-    /// Whether the predictor has observed it for good.
+    readings: f64,
+    last_load: f64,
+    /// Whether it has been counted for good, so that no reading can revise it.
     pub(super) closed: bool,
 }
 
 impl OpenStep {
-    pub(super) fn reading(&self) -> loadpred_core::Reading<'_> {
+    /// `others` is a spare vector, so that a step allocates nothing.
+    pub(super) fn new(at: Reading<'_>, sample: Sample<'_>, mut others: Vec<f64>) -> Self {
+        sample.others.clone_into(&mut others);
+        let (Reading { index, local_seconds, .. }, Sample { time, load, saturated, .. }) =
+            (at, sample);
+        let (readings, last_load, closed) = (1.0, load, false);
+        Self { index, local_seconds, time, load, saturated, others, readings, last_load, closed }
+    }
+
+    pub(super) fn reading(&self) -> Reading<'_> {
         let &Self { index, local_seconds, load, saturated, .. } = self;
-        loadpred_core::Reading { index, local_seconds, load, saturated, others: &self.others }
+        Reading { index, local_seconds, load, saturated, others: &self.others }
     }
 
     /// Adds a reading, unless it is a repeat of the last.

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use loadpred_core::{Policy, Result, Risk, Series, Span, Strategy, Target, TimeZone};
+use loadpred_core::{Grid, Policy, Result, Risk, Series, Span, Strategy, Target, TimeZone};
 
 use crate::{Builtin, Forecaster, SameStep};
 
@@ -28,6 +28,11 @@ impl Settings {
             zone: TimeZone::UTC,
             same_step,
         }
+    }
+
+    /// The same, with the step and the zone of a trace's or a series' grid.
+    pub fn on(grid: &Grid) -> Self {
+        Self::new(grid.step()).time_zone(grid.zone().clone())
     }
 
     /// How far ahead the allocation must last, in steps or as a duration: the time that new
@@ -95,9 +100,17 @@ impl Settings {
         strategy: &S,
         history: &Series,
     ) -> Result<Forecaster<S::Predictor>> {
-        let mut forecaster = Forecaster::new(self, |target| strategy.fit(target, history))?;
+        let mut forecaster = self.fit_only(strategy, history)?;
         forecaster.backfill_series(history)?;
         Ok(forecaster)
+    }
+
+    pub(crate) fn fit_only<S: Strategy<Predictor: Clone>>(
+        &self,
+        strategy: &S,
+        history: &Series,
+    ) -> Result<Forecaster<S::Predictor>> {
+        Forecaster::new(self, |target| strategy.fit(target, history))
     }
 
     /// The question that these settings ask.

@@ -1,0 +1,62 @@
+use loadpred::{
+    Result, Series,
+    cluster::{DemandConfig, Plan, Site},
+};
+use pyo3::prelude::*;
+use serde_json::{Value, json};
+
+use crate::{data::Readings, interrupt::interruptible, options::from_json};
+
+/// The plans, as JSON rows.
+#[pyfunction]
+pub(crate) fn sites(
+    py: Python<'_>,
+    loads: &mut Readings,
+    totals: Option<&mut Readings>,
+    config: &str,
+) -> PyResult<String> {
+    let (config, loads, totals): (DemandConfig, _, _) =
+        (from_json(config)?, loads.take()?, totals.map(Readings::take).transpose()?);
+    interruptible(py, Some(1), |workers| {
+        let (loads, totals) =
+            (loads.build_daily()?, totals.map(|totals| totals.build_daily()).transpose()?);
+        let site = |(at, series): (usize, &Series)| match totals
+            .as_ref()
+            .and_then(|totals| totals.series().get(at))
+        {
+            Some(total) => {
+                let start = series.grid().index(total.grid().time(total.indices().start));
+                Site::new(series.joined(&[&Series::new(
+                    "",
+                    series.grid().clone(),
+                    start,
+                    total.loads().to_vec(),
+                )?])?)
+            }
+            None => Site::new(series.clone()),
+        };
+        let sites: Vec<_> = loads.series().iter().enumerate().map(site).collect::<Result<_>>()?;
+        let (end, mut rows) = (loads.indices().end, Vec::<Value>::new());
+        let demand = config.fit(&sites, end)?;
+        for ahead in 1..=config.days {
+            workers.check()?;
+            rows.extend(
+                demand
+                    .plan(&sites, end - 1, ahead)?
+                    .iter()
+                    .map(|plan| row(plan, sites[plan.site].series())),
+            );
+        }
+        Ok(Value::from(rows).to_string())
+    })
+}
+
+fn row(plan: &Plan, site: &Series) -> Value {
+    let [deviation, skewness, kurtosis, trend] = plan.fluctuation.to_array();
+    json!({
+        "site": site.name(), "day": site.grid().time(plan.day).as_second(),
+        "forecast": plan.forecast, "bound": plan.bound, "tier": plan.tier.to_string(),
+        "plain": plan.is_plain, "pue": plan.pue, "power": plan.power(),
+        "deviation": deviation, "skewness": skewness, "kurtosis": kurtosis, "trend": trend,
+    })
+}

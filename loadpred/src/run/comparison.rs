@@ -1,0 +1,219 @@
+use std::collections::HashMap;
+
+use loadpred_backtest::{Backtest, Figures, Ranking, Replay, Sweep};
+use loadpred_core::{
+    Error, Prediction, Predictor, Reading, Result, Series, Strategy, Target, Timestamp, Trace,
+};
+
+use super::{
+    Failure, Results, SeriesScores, Workers,
+    prepared::{Prepared, idle_device},
+    workers::mean_length,
+};
+use crate::{AnyPredictor, AnyStrategy};
+
+/// Forecasts made elsewhere: for each series' name, each with the time of the last reading it used.
+pub type ForecastTable = HashMap<String, Vec<(Timestamp, Prediction)>>;
+
+/// What takes part in a [`Comparison`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Contender {
+    /// A strategy, which is fitted and replayed.
+    Strategy(AnyStrategy),
+    /// A name, and forecasts of the same target that are scored as they are.
+    Table(String, ForecastTable),
+}
+
+impl From<AnyStrategy> for Contender {
+    fn from(strategy: AnyStrategy) -> Self {
+        Self::Strategy(strategy)
+    }
+}
+
+#[derive(Debug)]
+enum Entrant {
+    Strategy(Prepared),
+    Table(ForecastTable),
+}
+
+/// Backtests of several contenders on every series of a trace.
+#[derive(Debug)]
+pub struct Comparison<'a> {
+    trace: &'a Trace,
+    backtest: Backtest,
+    names: Vec<String>,
+    entrants: Vec<Entrant>,
+    workers: Workers<'a>,
+}
+
+impl<'a> Comparison<'a> {
+    /// Readies the contenders. With a GPU among the workers, that trains their networks.
+    pub fn new(
+        trace: &'a Trace,
+        backtest: Backtest,
+        contenders: impl IntoIterator<Item: Into<Contender>>,
+        workers: Workers<'a>,
+    ) -> Result<Self> {
+        let enter = |contender| match contender {
+            Contender::Table(name, table) => Ok((name, Entrant::Table(table))),
+            Contender::Strategy(strategy) => {
+                let histories = trace.series().iter().map(|series| backtest.history(series));
+                let prepared = Prepared::new(strategy, backtest.target(), histories, workers)?;
+                Ok((prepared.strategy.name().to_owned(), Entrant::Strategy(prepared)))
+            }
+        };
+        let (names, entrants) =
+            contenders.into_iter().map(Into::into).map(enter).collect::<Result<_>>()?;
+        Ok(Self { trace, backtest, names, entrants, workers })
+    }
+
+    /// Its terms.
+    pub fn backtest(&self) -> &Backtest {
+        &self.backtest
+    }
+
+    /// The contenders' names.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The strategy at this place among the contenders, if it is one.
+    pub fn strategy(&self, contender: usize) -> Option<&AnyStrategy> {
+        let Entrant::Strategy(prepared) = self.entrants.get(contender)? else { return None };
+        Some(&prepared.strategy)
+    }
+
+    /// Scores and ranks them all. `seed` decides the bootstrap.
+    pub fn run(&self, seed: u64) -> Result<Results> {
+        self.rank(self.score(|_, _| (), Ok::<(), Error>)?, seed)
+    }
+
+    /// Scores each series. `convert` gets its replays on a worker's thread, with `None` for one
+    /// that failed, and `take` gets the results in the trace's order.
+    pub fn score<T: Send, E: From<Error>>(
+        &self,
+        convert: impl Fn(&Series, &[Option<&Replay>]) -> T + Sync,
+        mut take: impl FnMut(T) -> Result<(), E>,
+    ) -> Result<Vec<SeriesScores>, E> {
+        let work = |series| {
+            let attempt = |(contender, name): (usize, &String)| match self.replay(contender, series)
+            {
+                Err(error) if self.strategy(contender).is_some() => {
+                    Failure::of(series, name, error).map(Err)
+                }
+                replay => replay.map(Ok),
+            };
+            let attempts: Vec<_> =
+                self.names.iter().enumerate().map(attempt).collect::<Result<_>>()?;
+            let replays: Vec<_> = attempts.iter().map(|attempt| attempt.as_ref().ok()).collect();
+            Ok((convert(series, &replays), self.scores_of(series, attempts)))
+        };
+        let (mut all, steps) = (Vec::new(), mean_length(self.trace));
+        self.workers.each("replaying", self.trace.series(), steps, work, |result: Result<_>| {
+            let (converted, scores) = result?;
+            all.push(scores);
+            take(converted)
+        })?;
+        Ok(all)
+    }
+
+    /// Ranks the scores that [`Self::score`] gave.
+    pub fn rank(&self, scores: Vec<SeriesScores>, seed: u64) -> Result<Results> {
+        let risk = self.backtest.target().risk();
+        let mut results = Results::new(self.names.clone(), scores, risk, seed)?;
+        results.warnings.extend(idle_device(self.strategies(), self.workers));
+        Ok(results)
+    }
+
+    /// One contender's forecasts for one series.
+    pub fn replay(&self, contender: usize, series: &Series) -> Result<Replay> {
+        let table = match self.entrants.get(contender) {
+            Some(Entrant::Strategy(strategy)) => {
+                return self.replay_on(&self.backtest, strategy, series);
+            }
+            Some(Entrant::Table(table)) => table.get(series.name()),
+            None => {
+                return Err(Error::setting("contender", format!("there is no number {contender}")));
+            }
+        };
+        let mut by_step = HashMap::new();
+        for &(time, prediction) in table.into_iter().flatten() {
+            if by_step.insert(series.grid().index(time), prediction).is_some() {
+                let problem =
+                    "two were made at one step; give one row for the peak within the lead";
+                return Err(Error::input(format!("the forecasts of {:?}", series.name()), problem));
+            }
+        }
+        Ok(self.backtest.adopt(series, |index| by_step.get(&index).copied()))
+    }
+
+    /// For each standing, its slack when its own knob is set so that shortages equal the risk. A
+    /// table of forecasts has no knob, and gets `None`.
+    pub fn sweep(&self, ranking: &Ranking) -> Result<Vec<Option<Sweep>>> {
+        let ranked: Vec<&Series> =
+            ranking.ranked.iter().filter_map(|&at| self.trace.series().get(at)).collect();
+        let figures = |strategy: &AnyStrategy, caution| {
+            let (strategy, target) = strategy.with_caution(caution, self.backtest.target())?;
+            let backtest = self.backtest.with_target(target);
+            let histories = ranked.iter().map(|series| backtest.history(series));
+            let strategy = Prepared::new(strategy, target, histories, self.workers)?;
+            let score = |series: &&Series| {
+                Ok(backtest.score(series, &[&self.replay_on(&backtest, &strategy, series)?])[0])
+            };
+            let mut scores = Vec::new();
+            let take = |one: Result<_>| one.map(|one| scores.push(one));
+            self.workers.each("sweeping", &ranked, 1, score, take)?;
+            Ok(Figures::of(&scores))
+        };
+        let wanted = self.backtest.target().risk().get();
+        let sweep = |strategy| Sweep::run(wanted, |caution| figures(strategy, caution));
+        let standings = ranking.standings.iter();
+        standings.map(|standing| self.strategy(standing.strategy).map(sweep).transpose()).collect()
+    }
+
+    fn strategies(&self) -> impl Iterator<Item = &AnyStrategy> {
+        (0..self.entrants.len()).filter_map(|contender| self.strategy(contender))
+    }
+
+    fn replay_on(
+        &self,
+        backtest: &Backtest,
+        strategy: &Prepared,
+        series: &Series,
+    ) -> Result<Replay> {
+        self.workers.check()?;
+        let stoppable = |target: Target, history: &Series| {
+            Ok(Stoppable(strategy.fit(target, history)?, self.workers))
+        };
+        backtest.replay(&stoppable, series)
+    }
+
+    fn scores_of(&self, series: &Series, attempts: Vec<Result<Replay, Failure>>) -> SeriesScores {
+        let later = series.slice(self.backtest.first_scored(series)..i64::MAX);
+        let first = series.grid().time(later.indices().start);
+        let trained_until = self.strategies().filter_map(|it| Some(it.as_model()?.trained_until()));
+        SeriesScores {
+            series: series.name().into(),
+            scores: self.backtest.score_attempts(series, &attempts),
+            failures: attempts.into_iter().filter_map(Result::err).collect(),
+            replayed: later.count(),
+            seen_until: trained_until.max().filter(|&until| first < until),
+        }
+    }
+}
+
+/// A predictor that does no more work once the run is to stop.
+struct Stoppable<'a>(AnyPredictor, Workers<'a>);
+
+impl Predictor for Stoppable<'_> {
+    fn observe(&mut self, reading: Reading<'_>) {
+        if self.1.check().is_ok() {
+            self.0.observe(reading);
+        }
+    }
+
+    fn prediction(&self) -> Option<Prediction> {
+        self.0.prediction()
+    }
+}

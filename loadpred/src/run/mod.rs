@@ -1,0 +1,40 @@
+//! Forecasts, comparisons and training over all the series of a trace.
+//!
+//! The command line and the Python package do their work through this module. A series that can't
+//! be fitted is a [`Failure`], and the others carry on.
+//!
+//! ```
+//! use loadpred::run::{Comparison, Workers};
+//! use loadpred::{Policy, Registry, Series, Target, Trace, backtest::{Backtest, History}};
+//! use std::time::Duration;
+//!
+//! let hour = Duration::from_secs(3600);
+//! let daily = (0..2000).map(|step| f64::from(100 + 9 * (step % 24) + step * step % 7));
+//! let trace = Trace::new(vec![Series::regular("cpu", hour, daily.collect())?])?;
+//! let target = Target::peak(hour, 3, 0.05)?;
+//! let backtest = Backtest::new(&trace, target, History::default(), Policy::default())?;
+//!
+//! let strategies = Registry::default().select(["rules", "auto"])?;
+//! let results = Comparison::new(&trace, backtest, strategies, Workers::default())?.run(0)?;
+//! assert_eq!(results.names[results.ranking.standings[0].strategy], "auto");
+//! # Ok::<(), loadpred::Error>(())
+//! ```
+
+mod comparison;
+mod forecasting;
+mod joining;
+mod prepared;
+mod results;
+mod state;
+mod training;
+mod warning;
+mod workers;
+
+pub use comparison::{Comparison, Contender, ForecastTable};
+pub use forecasting::{Forecasting, Outlook};
+pub use joining::Joining;
+pub use results::{Results, SeriesScores};
+pub use state::{OnDamage, Setup, StateFile};
+pub use training::{Trained, Training};
+pub use warning::{Failure, Warning};
+pub use workers::{Observer, Progress, Workers};
