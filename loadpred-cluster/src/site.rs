@@ -1,6 +1,8 @@
 use std::{ops::Range, time::Duration};
 
-use loadpred_core::{Error, Grid, Reading, Result, Series, TimeZone, Timestamp, daily_means};
+use loadpred_core::{
+    Error, Grid, Reading, Result, Series, TimeZone, Timestamp, check_total, daily_means,
+};
 
 const DAY: Duration = Duration::from_hours(24);
 
@@ -15,15 +17,9 @@ impl Site {
     /// than a day are averaged into local days. A total below the load is refused.
     pub fn new(series: Series) -> Result<Self> {
         let place = |index| format!("site {:?} at {}", series.name(), series.grid().time(index));
-        if let Some(odd) = series
-            .readings()
-            .find(|reading| reading.others.first().is_some_and(|&total| total < reading.load))
-        {
-            let problem = format!(
-                "the total consumption, {}, is below the load, {}",
-                odd.others[0], odd.load
-            );
-            return Err(Error::input(place(odd.index), problem));
+        for Reading { index, load, others, .. } in series.readings() {
+            let total = others.first().copied().unwrap_or(f64::NAN);
+            check_total(load, total).map_err(|problem| Error::input(place(index), problem))?;
         }
         match series.grid().step() {
             DAY => Ok(Self(series)),
