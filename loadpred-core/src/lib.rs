@@ -70,7 +70,7 @@ mod trace;
 
 pub use classifier::{Class, Classifier};
 pub use correction::{Compensator, RangeEstimator};
-pub use daily::daily_means;
+pub use daily::{check_total, daily_means};
 pub use denoiser::Denoiser;
 pub use error::{Error, Result};
 pub use grid::{Grid, time_zone};
