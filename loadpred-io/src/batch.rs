@@ -2,71 +2,66 @@
 
 use std::{path::Path, sync::Arc};
 
-use crate::origin::{Lines, Origin};
-
-/// Milliseconds since 1970 in UTC, within the range of a `Timestamp`.
-pub(crate) type Millis = i64;
-
-pub(crate) const DAY: Millis = 86_400_000;
+use crate::{
+    Layout, Warning,
+    millis::{Extent, Millis, cover},
+    names,
+    origin::{Line, Origin},
+    runs::Runs,
+};
 
 /// Rows that share a key. They hold their times once, however many columns of loads they have.
-#[derive(Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Frame {
+    pub(crate) key: String,
     /// Frames mostly have the same times, and then share them.
     pub(crate) times: Arc<Vec<Millis>>,
-    pub(crate) lines: Lines,
+    pub(crate) lines: Runs,
     /// A load for each row in each column, NaN where it is missing.
     pub(crate) columns: Vec<Vec<f64>>,
 }
 
-impl FromIterator<(Millis, f64)> for Frame {
-    fn from_iter<I: IntoIterator<Item = (Millis, f64)>>(readings: I) -> Self {
+impl Frame {
+    pub(crate) fn of(key: String, readings: impl IntoIterator<Item = (Millis, f64)>) -> Self {
         let (times, loads) = readings.into_iter().unzip();
-        Self { times: Arc::new(times), lines: Lines::default(), columns: vec![loads] }
+        Self { key, times: Arc::new(times), lines: Runs::default(), columns: vec![loads] }
+    }
+
+    /// It is slow, and for messages only.
+    pub(crate) fn line(&self, row: usize) -> Line {
+        self.lines.iter().nth(row).unwrap_or(0)
+    }
+
+    /// The extent of the rows that have a reading.
+    pub(crate) fn extent(&self) -> Option<Extent> {
+        let is_read = |row: &usize| self.columns.iter().any(|loads| loads[*row].is_finite());
+        let rows = (0..self.times.len()).filter(is_read);
+        rows.map(|row| (self.times[row], self.times[row])).reduce(cover)
     }
 }
 
 /// Each column of each frame is a series. A wide table is one frame, whose key is empty.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Batch {
-    pub(crate) origin: Origin,
+    pub(crate) frames: Vec<Frame>,
+    /// Their names, unless the keys are enough.
     pub(crate) columns: Vec<String>,
-    pub(crate) frames: Vec<(String, Frame)>,
-    /// Whether the rows had no times, so that the series can't continue those of another file.
-    pub(crate) untimed: bool,
+    pub(crate) layout: Option<Layout>,
+    pub(crate) warnings: Vec<Warning>,
+    /// What its pages are of, and whether each is the last of that.
+    pub(crate) pages: Vec<(String, bool)>,
 }
 
 impl Batch {
-    /// Series that each have a name and times of their own.
-    pub(crate) fn of_series(origin: Origin, frames: Vec<(String, Frame)>) -> Self {
-        Self { origin, columns: vec!["value".to_owned()], frames, untimed: false }
-    }
-
-    pub(crate) fn is_keyed(&self) -> bool {
-        self.frames.iter().any(|(key, _)| !key.is_empty())
-    }
-
     /// Puts the file's name before each key.
-    pub(crate) fn key_by_file(&mut self) {
-        let name = self.origin.name.trim_end_matches(".gz");
+    pub(crate) fn key_by_file(&mut self, origin: &Origin) {
+        let name = origin.name.trim_end_matches(".gz");
         let file = Path::new(name).file_name().and_then(|file| file.to_str()).unwrap_or(name);
         // A host's name has dots too, so only what is surely an extension goes.
-        let is_extension = |end: &str| {
-            ["csv", "tsv", "txt", "json", "parquet"].iter().any(|x| x.eq_ignore_ascii_case(end))
-        };
-        let stem = file.rsplit_once('.').filter(|(_, end)| is_extension(end));
+        let stem = file.rsplit_once('.').filter(|(_, end)| names::has(names::EXTENSION, end));
         let stem = stem.map_or(file, |(stem, _)| stem);
-        for (key, _) in &mut self.frames {
+        for Frame { key, .. } in &mut self.frames {
             *key = if key.is_empty() { stem.to_owned() } else { format!("{stem}/{key}") };
         }
-    }
-}
-
-/// The name of the series in one of a frame's `columns`.
-pub(crate) fn series_name(key: &str, columns: &[String], at: usize) -> String {
-    match (key, columns) {
-        ("", _) => columns[at].clone(),
-        (_, [_]) => key.to_owned(),
-        _ => format!("{key}/{}", columns[at]),
     }
 }

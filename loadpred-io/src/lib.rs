@@ -29,12 +29,13 @@
 //! assert_eq!(
 //!     ReadOptions::default().read_from("cpu.csv", file).unwrap_err().to_string(),
 //!     "cpu.csv, line 2: \"03/04/2026 10:00\" may be 3 April 2026 or 4 March 2026; \
-//!      pass --date-order dmy or mdy"
+//!      pass `date_order` dmy or mdy"
 //! );
 //! let options = ReadOptions { date_order: Some(DateOrder::Dmy), ..ReadOptions::default() };
 //! assert!(options.read_from("cpu.csv", file).is_ok());
 //! ```
 //!
+//! [`ReadOptions::examine`] also gives each table's [`Layout`] and any [`Warning`].
 //! Readings that are in memory already go through a [`TraceBuilder`]. Every source is held to the
 //! same [`limits`].
 //!
@@ -47,9 +48,11 @@
 
 mod batch;
 mod builder;
+mod gaps;
 mod gzip;
 mod json;
 pub mod limits;
+mod millis;
 mod names;
 mod number;
 mod options;
@@ -63,11 +66,14 @@ mod sites;
 mod source;
 mod table;
 mod time;
+mod warning;
 
-pub use builder::TraceBuilder;
+pub use builder::{Findings, TraceBuilder};
 pub use options::{
     Aggregate, Column, DateOrder, DecimalMark, Encoding, ReadOptions, Separator, TimeUnit,
 };
 #[cfg(feature = "prometheus")]
-pub use prometheus::{Prometheus, Token};
+pub use prometheus::{Header, Prometheus, Token};
+pub use table::Layout;
 pub use time::parse_time;
+pub use warning::{Warning, is_counter, is_sparse};

@@ -30,7 +30,7 @@ pub(crate) fn check_series(count: usize) -> Result<(), String> {
     }
     Err(format!(
         "there are more series than the limit of {MAX_SERIES}; read fewer at a time, or choose \
-         them with --key-column and --value-column"
+         them with `key_columns` and `value_columns`"
     ))
 }
 

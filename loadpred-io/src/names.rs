@@ -4,6 +4,7 @@ const TIME: &str = "time timestamp timestamps ts t ds date datetime day hour min
     unixtime zeit zeitstempel zeitpunkt datum tag uhrzeit heure jour fecha hora tijd 时间 日期 日時";
 const TIME_QUALIFIERS: &str =
     "stamp start unix utc gmt local usage event sample in s sec secs seconds ms millis us ns";
+const TIME_HINTS: &str = "at when created start end clock stamp unix utc x";
 
 const KEY: &str = "series key name label metric host hostname server node machine instance vm pod \
     container namespace service job task cluster region zone site type rack tenant device shard \
@@ -13,6 +14,8 @@ const KEY_QUALIFIERS: &str = "no nr num number code";
 const REMARK: &str = "note notes comment comments remark remarks description status unit units \
     weekday day month bemerkung kommentar einheit";
 
+const VERSION: &str = "version ver release revision rev build commit sha hash image";
+
 const ROW_NUMBER: &str = "index idx row no nr n id unnamed 0";
 
 const SUMMARY: &str = "total totals subtotal grand sum average avg mean min max count \
@@ -21,8 +24,16 @@ const SUMMARY: &str = "total totals subtotal grand sum average avg mean min max 
 const LOAD: &str = "load it compute computing demand last 负载";
 const TOTAL: &str = "total facility consumption gesamt gesamtverbrauch";
 
+pub(crate) const EXTENSION: &str = "csv tsv txt json parquet";
+
 pub(crate) fn is_time(name: &str) -> bool {
     is_one_of(name, TIME, TIME_QUALIFIERS)
+}
+
+/// Whether a column with numbers the size of Unix times may have this name. Bytes have that size.
+pub(crate) fn hints_at_time(name: &str) -> bool {
+    let hints = |word: &String| has(TIME, word) || has(TIME_HINTS, word) || word.contains("time");
+    words(name).iter().any(hints)
 }
 
 pub(crate) fn is_hour(name: &str) -> bool {
@@ -42,6 +53,11 @@ pub(crate) fn is_remark(name: &str) -> bool {
     is_one_of(name, REMARK, "")
 }
 
+/// Whether it says which software ran. Even as a number, that is no load.
+pub(crate) fn is_version(name: &str) -> bool {
+    words(name).last().is_some_and(|word| has(VERSION, word))
+}
+
 /// Whether a column that counts the rows may have this name.
 pub(crate) fn is_row_number(name: &str) -> bool {
     words(name).iter().all(|word| has(ROW_NUMBER, word))
@@ -59,7 +75,12 @@ pub(crate) fn is_load(name: &str) -> bool {
 
 /// Whether it names a site's total consumption.
 pub(crate) fn is_total(name: &str) -> bool {
-    words(name).iter().any(|word| has(TOTAL, word)) && !is_load(name)
+    words(name).iter().any(|word| has(TOTAL, word)) && !is_load(name) && !is_pue(name)
+}
+
+/// Whether it names a site's total consumption divided by its load.
+pub(crate) fn is_pue(name: &str) -> bool {
+    words(name).iter().any(|word| has("pue effectiveness", word))
 }
 
 /// Whether `word` is in a list that spaces separate.

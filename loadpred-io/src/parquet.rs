@@ -20,26 +20,44 @@ use parquet::{
 
 use crate::{
     DecimalMark, ReadOptions,
-    batch::{Batch, DAY},
+    batch::Batch,
     limits,
-    origin::{Line, Origin},
-    table::{self, Row, RowSource},
+    millis::DAY,
+    origin::Origin,
+    table::{self, Row},
 };
 
-pub(crate) fn read(name: &str, mut reader: impl Read, options: &ReadOptions) -> Result<Batch> {
-    let origin = Origin::rows(name);
+pub(crate) fn read(origin: &Origin, mut reader: impl Read, options: &ReadOptions) -> Result<Batch> {
     // The index is at the end, and standard input can't seek.
     let mut bytes = Vec::new();
-    reader.read_to_end(&mut bytes).map_err(|cause| Error::io(name, cause))?;
-    let rows = guarded(&origin, || ParquetRows::open(&origin, bytes.into()))?;
+    reader.read_to_end(&mut bytes).map_err(|cause| Error::io(&origin.name, cause))?;
+    let (columns, mut records) = guarded(origin, || open(origin, bytes.into()))?;
+    // The header is row 0.
+    let (mut lines, mut cell) = (0.., String::new());
+    let next = |row: &mut Row| {
+        row.line = lines.next().unwrap_or(0);
+        row.record.clear();
+        if row.line == 0 {
+            row.record.extend(columns.iter().map(|column| column.name()));
+            return Ok(!columns.is_empty());
+        }
+        guarded(origin, || {
+            let Some(record) = records.next() else { return Ok(false) };
+            let record = record.map_err(|cause| damaged(origin, cause))?;
+            for ((_, field), column) in record.get_column_iter().zip(&columns) {
+                cell.clear();
+                let written = write_cell(&mut cell, field, column);
+                written.map_err(|_| origin.error(row.line, "a time is out of range"))?;
+                if cell.contains('\0') {
+                    cell = cell.escape_debug().collect();
+                }
+                row.record.push_field(&cell);
+            }
+            Ok(true)
+        })
+    };
     let decimal = options.decimal.or(Some(DecimalMark::Point));
-    table::read(
-        &origin,
-        rows,
-        b',',
-        0,
-        &ReadOptions { header: Some(true), decimal, ..options.clone() },
-    )
+    table::read(origin, next, None, &ReadOptions { header: Some(true), decimal, ..options.clone() })
 }
 
 /// The `parquet` crate panics on some damaged files, where this library must return an error.
@@ -48,58 +66,26 @@ fn guarded<T>(origin: &Origin, work: impl FnOnce() -> Result<T>) -> Result<T> {
 }
 
 fn damaged(origin: &Origin, cause: impl fmt::Display) -> Error {
-    origin.error(format!("can't read this Parquet file: {cause}"))
+    origin.error(0, format!("can't read this Parquet file: {cause}"))
 }
 
-struct ParquetRows<'a> {
-    origin: &'a Origin,
-    columns: Vec<TypePtr>,
-    records: RowIter<'static>,
-    /// The header is row 0.
-    next: Line,
-}
+fn open(origin: &Origin, bytes: Bytes) -> Result<(Vec<TypePtr>, RowIter<'static>)> {
+    let packed = bytes.len() as u64;
+    let file = SerializedFileReader::new(bytes).map_err(|cause| damaged(origin, cause))?;
+    let metadata = file.metadata();
+    let chunks = metadata.row_groups().iter().flat_map(|group| group.columns());
+    // A value takes at least a byte as text, however few bits it has in a run.
+    let unpacked = chunks.map(|chunk| chunk.uncompressed_size().max(chunk.num_values()) as u64);
+    limits::check_unpacked(packed, unpacked.fold(0, u64::saturating_add))
+        .map_err(|problem| origin.error(0, problem))?;
 
-impl<'a> ParquetRows<'a> {
-    fn open(origin: &'a Origin, bytes: Bytes) -> Result<Self> {
-        let packed = bytes.len() as u64;
-        let file = SerializedFileReader::new(bytes).map_err(|cause| damaged(origin, cause))?;
-        let metadata = file.metadata();
-        let chunks = metadata.row_groups().iter().flat_map(|group| group.columns());
-        // A value takes at least a byte as text, however few bits it has in a run.
-        let unpacked = chunks.map(|chunk| chunk.uncompressed_size().max(chunk.num_values()) as u64);
-        limits::check_unpacked(packed, unpacked.fold(0, u64::saturating_add))
-            .map_err(|problem| origin.error(problem))?;
-
-        let schema = metadata.file_metadata().schema();
-        let columns: Vec<_> = schema.get_fields().iter().filter(|c| is_flat(c)).cloned().collect();
-        let flat = Type::group_type_builder(schema.name()).with_fields(columns.clone()).build();
-        let records = flat
-            .and_then(|flat| RowIter::from_file_into(Box::new(file)).project(Some(flat)))
-            .map_err(|cause| damaged(origin, cause))?;
-        Ok(Self { origin, columns, records, next: 0 })
-    }
-}
-
-impl RowSource for ParquetRows<'_> {
-    fn read(&mut self, row: &mut Row) -> Result<bool> {
-        let origin = self.origin;
-        row.clear();
-        row.line = self.next;
-        self.next = self.next.saturating_add(1);
-        if row.line == 0 {
-            self.columns.iter().for_each(|column| row.push(column.name()));
-            return Ok(!self.columns.is_empty());
-        }
-        guarded(origin, || {
-            let record = self.records.next().transpose().map_err(|cause| damaged(origin, cause))?;
-            let Some(record) = record else { return Ok(false) };
-            for ((_, field), column) in record.get_column_iter().zip(&self.columns) {
-                row.push_with(|text| write_cell(text, field, column))
-                    .map_err(|_| origin.error_at(row.line, "a time is out of range"))?;
-            }
-            Ok(true)
-        })
-    }
+    let schema = metadata.file_metadata().schema();
+    let columns: Vec<_> = schema.get_fields().iter().filter(|c| is_flat(c)).cloned().collect();
+    let flat = Type::group_type_builder(schema.name()).with_fields(columns.clone()).build();
+    let records = flat
+        .and_then(|flat| RowIter::from_file_into(Box::new(file)).project(Some(flat)))
+        .map_err(|cause| damaged(origin, cause))?;
+    Ok((columns, records))
 }
 
 /// Lists, maps and intervals hold no time, key or load.

@@ -1,99 +1,76 @@
 //! Tells a site's load from its total consumption, and pairs them by day.
 
-use std::collections::HashMap;
+use std::{mem::take, path::Path};
 
-use loadpred_core::{Result, Series};
+use loadpred_core::{Result, Series, check_total};
 
 use crate::{
-    ReadOptions, TraceBuilder,
+    Findings, ReadOptions,
     batch::{Batch, Frame},
     names,
-    origin::Quoted,
+    origin::Origin,
 };
 
-pub(crate) struct Sites {
-    loads: TraceBuilder,
-    totals: TraceBuilder,
-    has_totals: bool,
-    /// Whether the user chose the columns, as the load and then the total.
-    chosen: bool,
-}
-
-impl Sites {
-    pub(crate) fn new(options: &ReadOptions) -> Self {
-        Self {
-            loads: TraceBuilder::new(options),
-            totals: TraceBuilder::new(options),
-            has_totals: false,
-            chosen: !options.value_columns.is_empty(),
-        }
+impl ReadOptions {
+    /// Reads tables of sites into a daily series for each site, as
+    /// [`build_sites`](crate::TraceBuilder::build_sites) lays them out.
+    pub fn read_sites(&self, paths: &[impl AsRef<Path>]) -> Result<Vec<Series>> {
+        Ok(self.examine_sites(paths)?.trace.into_series())
     }
 
-    pub(crate) fn add(&mut self, mut batch: Batch) -> Result<()> {
-        let total = batch.columns.iter().rposition(|name| names::is_total(name));
-        let width = batch.columns.len();
-        if !batch.is_keyed() && (width != 2 || total.is_none()) {
+    /// Like [`read_sites`](Self::read_sites), with each table's layout and any warnings.
+    pub fn examine_sites(&self, paths: &[impl AsRef<Path>]) -> Result<Findings> {
+        let (mut loads, mut totals) = (self.open(paths)?, Vec::new());
+        for (origin, batch) in &mut loads {
+            totals.push((origin.clone(), self.take_totals(origin, batch)?));
+        }
+        self.gather(loads)?.build_sites(Some(self.gather(totals)?))
+    }
+
+    /// Leaves only the sites' loads in `batch`.
+    fn take_totals(&self, origin: &Origin, batch: &mut Batch) -> Result<Batch> {
+        let Batch { columns, frames, .. } = batch;
+        let (width, chosen) = (columns.len(), !self.value_columns.is_empty());
+        let find = |test: fn(&str) -> bool| columns.iter().rposition(|name| test(name));
+        let total = find(names::is_total).or_else(|| find(names::is_pue));
+        let is_wide = frames.iter().all(|frame| frame.key.is_empty());
+        let is_one_site = total.is_some() && (width == 2 || find(names::is_pue).is_some());
+        if width < 2 || is_wide && !is_one_site {
             // Each column is a site, except for one that adds up the others.
-            let sum = batch.columns.iter().position(|name| names::is_summary(name));
-            if let Some(sum) = sum.filter(|_| width > 2 && !self.chosen) {
-                batch.columns.remove(sum);
-                batch.frames.iter_mut().for_each(|(_, frame)| drop(frame.columns.remove(sum)));
+            if let Some(sum) = find(names::is_summary).filter(|_| width > 2 && !chosen) {
+                columns.remove(sum);
+                frames.iter_mut().for_each(|frame| drop(frame.columns.remove(sum)));
             }
-            return self.loads.add(batch);
+            return Ok(Batch::default());
         }
-        let (load, total) = self.roles(&batch, total)?;
-        let name = batch.columns[load].clone();
-        let (mut loads, mut totals) = (Vec::new(), Vec::new());
-        for (key, Frame { times, lines, mut columns }) in batch.frames {
-            let site = if key.is_empty() { name.clone() } else { key };
-            let mut take = |at: usize| vec![std::mem::take(&mut columns[at])];
-            let load = Frame { times, lines, columns: take(load) };
-            if let Some(columns) = total.map(take) {
-                let pairs = load.columns[0].iter().zip(&columns[0]).enumerate();
-                if let Some((row, (own, total))) = { pairs }.find(|(_, (l, t))| t < l) {
-                    let site = Quoted(&site);
-                    let problem = format!(
-                        "{site} has a total consumption of {total}, below its load of {own}; check \
-                         the units, or give --value-column for the load and then the total"
-                    );
-                    return Err(batch.origin.error_at(load.lines.of(row), problem));
-                }
-                self.has_totals |= columns[0].iter().any(|total| !total.is_nan());
-                let (times, lines) = (load.times.clone(), load.lines.clone());
-                totals.push((site.clone(), Frame { times, lines, columns }));
-            }
-            loads.push((site, load));
-        }
-        self.totals.add(Batch::of_series(batch.origin.clone(), totals))?;
-        self.loads.add(Batch::of_series(batch.origin, loads))
-    }
-
-    /// The columns of the load and the total, given the one that is `named` as a total.
-    fn roles(&self, batch: &Batch, named: Option<usize>) -> Result<(usize, Option<usize>)> {
-        let mut others = (0..batch.columns.len()).filter(|&at| Some(at) != named);
-        let load = match batch.columns.len() {
-            0 | 1 => return Ok((0, None)),
-            2 if self.chosen => return Ok((0, Some(1))),
-            2 if named.is_some() => others.next(),
-            _ => others.find(|&at| names::is_load(&batch.columns[at])),
+        let (load, total) = match (width, total) {
+            (2, _) if chosen => (Some(0), Some(1)),
+            (2, Some(total)) => (Some(1 - total), Some(total)),
+            _ => (columns.iter().position(|name| names::is_load(name)), total),
         };
-        load.map(|load| (load, named)).ok_or_else(|| {
-            batch.origin.error(
-                "it is not clear which column is the load; give --value-column for it, and again \
-                 for the total consumption if there is one",
-            )
-        })
-    }
-
-    pub(crate) fn build(self) -> Result<Vec<Series>> {
-        let loads = self.loads.build_daily()?;
-        if !self.has_totals {
-            return Ok(loads.into_series());
+        let advice = "give `value_columns` for the load and then the total";
+        let load = load
+            .ok_or_else(|| origin.error(0, format!("no column is clearly the load; {advice}")))?;
+        let is_ratio = total.is_some_and(|at| names::is_pue(&columns[at]));
+        *columns = vec![take(&mut columns[load])];
+        let mut taken = Batch { columns: columns.clone(), ..Batch::default() };
+        for frame in frames {
+            let mut all = take(&mut frame.columns);
+            let loads = take(&mut all[load]);
+            if let Some(mut totals) = total.map(|at| take(&mut all[at])) {
+                for (row, (total, &load)) in totals.iter_mut().zip(&loads).enumerate() {
+                    *total *= if is_ratio { load } else { 1.0 };
+                    check_total(load, *total).map_err(|problem| {
+                        origin.error(
+                            frame.line(row),
+                            format!("{problem}; check the units, or {advice}"),
+                        )
+                    })?;
+                }
+                taken.frames.push(Frame { columns: vec![totals], ..frame.clone() });
+            }
+            frame.columns = vec![loads];
         }
-        let totals = self.totals.build_days(Some(loads.grid()))?;
-        let by_site: HashMap<_, _> = totals.series().iter().map(|t| (t.name(), t)).collect();
-        let unknown = Series::new("", loads.grid().clone(), 0, Vec::new())?;
-        let join = |site: Series| site.joined(&[by_site.get(site.name()).unwrap_or(&&unknown)]);
-        loads.into_series().into_iter().map(join).collect()
+        Ok(taken)
     }
 }

@@ -2,19 +2,14 @@
 
 use std::{
     fs::File,
-    io::{self, BufReader, Chain, Cursor, Read},
+    io::{self, BufReader, Cursor, Read},
     path::Path,
 };
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use loadpred_core::{Error, Result, Series, Trace};
+use loadpred_core::{Error, Result, Trace};
 
-use crate::{
-    ReadOptions, TraceBuilder, batch::Batch, gzip, json, origin::Origin, sites::Sites, table,
-};
-
-const PARQUET_MAGIC: &[u8] = b"PAR1";
-const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
+use crate::{Findings, ReadOptions, TraceBuilder, batch::Batch, gzip, json, origin::Origin, table};
 
 /// Enough text to see the separator of a table, below any title.
 const HEAD_BYTES: u64 = 256 << 10;
@@ -24,67 +19,66 @@ impl ReadOptions {
     ///
     /// A series that has the same name in several files is one series.
     pub fn read(&self, paths: &[impl AsRef<Path>]) -> Result<Trace> {
-        let mut builder = TraceBuilder::new(self);
-        self.each_file(paths, |batch| builder.add(batch))?;
-        builder.build()
+        self.gather(self.open(paths)?)?.build()
+    }
+
+    /// Like [`read`](Self::read), with each table's layout and any warnings.
+    pub fn examine(&self, paths: &[impl AsRef<Path>]) -> Result<Findings> {
+        self.gather(self.open(paths)?)?.examine()
     }
 
     /// Reads a stream, which errors call `name`.
-    pub fn read_from(&self, name: &str, reader: impl Read) -> Result<Trace> {
+    pub fn read_from(&self, name: &str, mut reader: impl Read) -> Result<Trace> {
+        let origin = Origin::new(name);
+        self.gather(vec![self.unpack(origin, &mut reader)?])?.build()
+    }
+
+    pub(crate) fn gather(&self, sources: Vec<(Origin, Batch)>) -> Result<TraceBuilder> {
+        json::check_pages(&sources)?;
         let mut builder = TraceBuilder::new(self);
-        builder.add(self.unpack(name, reader, 0)?)?;
-        builder.build()
+        sources.into_iter().try_for_each(|(origin, batch)| builder.add(origin, batch))?;
+        Ok(builder)
     }
 
-    /// Reads tables of sites into a daily series for each site, all on one grid.
-    ///
-    /// Readings are averaged into the days of [`zone`](Self::zone). The grid is in UTC and has
-    /// each date at its midnight, so that a change of the clocks moves no day. Where the tables
-    /// have a total consumption, it is each reading's one [other](loadpred_core::Reading) value.
-    pub fn read_sites(&self, paths: &[impl AsRef<Path>]) -> Result<Vec<Series>> {
-        let mut sites = Sites::new(self);
-        self.each_file(paths, |batch| sites.add(batch))?;
-        sites.build()
-    }
-
-    fn each_file(
-        &self,
-        paths: &[impl AsRef<Path>],
-        mut take: impl FnMut(Batch) -> Result<()>,
-    ) -> Result<()> {
-        paths.iter().map(AsRef::as_ref).try_for_each(|path| {
-            let mut batch = if path == "-" {
-                self.unpack("standard input", io::stdin().lock(), 0)?
+    pub(crate) fn open(&self, paths: &[impl AsRef<Path>]) -> Result<Vec<(Origin, Batch)>> {
+        let open = |path: &Path| {
+            let name = path.display().to_string();
+            let (origin, mut batch) = if path == "-" {
+                self.unpack(Origin::new("standard input"), &mut io::stdin().lock())?
             } else {
-                let name = path.display().to_string();
-                let file = File::open(path).map_err(|cause| Error::io(&name, cause))?;
-                self.unpack(&name, &file, file.metadata().map_or(0, |about| about.len()))?
+                let mut file = File::open(path).map_err(|cause| Error::io(&name, cause))?;
+                self.unpack(Origin::new(&name), &mut file)?
             };
-            if self.per_file || batch.untimed && paths.len() > 1 {
-                batch.key_by_file();
+            // Rows without times can't continue those of another file.
+            let untimed = batch.layout.as_ref().is_some_and(|layout| layout.times.is_empty());
+            if self.per_file || untimed && paths.len() > 1 {
+                batch.key_by_file(&origin);
             }
-            take(batch)
-        })
+            Ok((origin, batch))
+        };
+        paths.iter().map(|path| open(path.as_ref())).collect()
     }
 
-    /// `length` is zero if it is unknown. It only saves time.
-    fn unpack(&self, name: &str, reader: impl Read, length: u64) -> Result<Batch> {
-        let mut bytes = Peeked::new(name, reader, gzip::MAGIC.len() as u64)?;
-        match bytes.head() {
-            gzip::MAGIC => self.parse(name, &mut gzip::Unpacked::new(bytes.0), 0),
-            _ => self.parse(name, &mut bytes.0, length),
+    fn unpack(&self, origin: Origin, reader: &mut dyn Read) -> Result<(Origin, Batch)> {
+        match peek(&origin, reader, 2)? {
+            (head, bytes) if head == gzip::MAGIC => {
+                self.parse(origin, &mut gzip::Unpacked::new(bytes))
+            }
+            (_, mut bytes) => self.parse(origin, &mut bytes),
         }
     }
 
-    fn parse(&self, name: &str, reader: &mut dyn Read, length: u64) -> Result<Batch> {
-        let bytes = Peeked::new(name, reader, PARQUET_MAGIC.len() as u64)?;
-        let origin = Origin::lines(name);
-        match bytes.head() {
+    fn parse(&self, origin: Origin, reader: &mut dyn Read) -> Result<(Origin, Batch)> {
+        let (head, bytes) = peek(&origin, reader, 4)?;
+        match &head[..] {
             #[cfg(feature = "parquet")]
-            PARQUET_MAGIC => return crate::parquet::read(name, bytes.0, self),
+            b"PAR1" => {
+                let origin = Origin { unit: "row", ..origin };
+                return crate::parquet::read(&origin, bytes, self).map(|batch| (origin, batch));
+            }
             #[cfg(not(feature = "parquet"))]
-            PARQUET_MAGIC => return Err(origin.error("Parquet needs the `parquet` feature")),
-            ZIP_MAGIC => return Err(origin.error("save this workbook or zip archive as CSV")),
+            b"PAR1" => return Err(origin.error(0, "Parquet needs the `parquet` feature")),
+            b"PK\x03\x04" => return Err(origin.error(0, "save this workbook or archive as CSV")),
             _ => {}
         }
         let decoder = DecodeReaderBytesBuilder::new()
@@ -92,33 +86,25 @@ impl ReadOptions {
             .bom_override(true)
             .strip_bom(true)
             .utf8_passthru(true)
-            .build(bytes.0);
-        let text = Peeked::new(name, decoder, HEAD_BYTES)?;
-        if json::is_json(text.head()) {
-            return json::read(origin, BufReader::new(text.0), self);
-        }
-        let separator = table::separator(text.head(), self);
-        table::read_text(
-            &origin,
-            BufReader::with_capacity(HEAD_BYTES as usize, text.0),
-            separator,
-            length,
-            self,
-        )
+            .build(bytes);
+        let (head, text) = peek(&origin, decoder, HEAD_BYTES)?;
+        let batch = if json::is_json(&head) {
+            json::read(&origin, BufReader::new(text), self)?
+        } else {
+            table::read_text(&origin, &head, text, self)?
+        };
+        Ok((origin, batch))
     }
 }
 
-/// A stream whose start can be seen before it is read.
-struct Peeked<R>(Chain<Cursor<Vec<u8>>, R>);
-
-impl<R: Read> Peeked<R> {
-    fn new(name: &str, mut reader: R, bytes: u64) -> Result<Self> {
-        let mut head = Vec::with_capacity(bytes as usize);
-        (&mut reader).take(bytes).read_to_end(&mut head).map_err(|cause| Error::io(name, cause))?;
-        Ok(Self(Cursor::new(head).chain(reader)))
-    }
-
-    fn head(&self) -> &[u8] {
-        self.0.get_ref().0.get_ref()
-    }
+/// The start of a stream, and all of it.
+fn peek<R: Read>(
+    origin: &Origin,
+    mut reader: R,
+    bytes: u64,
+) -> Result<(Vec<u8>, impl Read + use<R>)> {
+    let mut head = Vec::new();
+    let outcome = (&mut reader).take(bytes).read_to_end(&mut head);
+    outcome.map_err(|cause| Error::io(&origin.name, cause))?;
+    Ok((head.clone(), Cursor::new(head).chain(reader)))
 }

@@ -23,7 +23,7 @@ fuzz_target!(|input: &[u8]| {
         key_columns: flag(7).then(|| "1".parse().expect("a position")).into_iter().collect(),
         ..ReadOptions::default()
     };
-    // The fast path starts below the rows that show the layout, so some tables get many of those.
+    // Some tables start below the rows that show the layout.
     let lead = if table.starts_with(b"2026") {
         "2026-03-13T23:35:00Z,a,1\n".repeat(2000)
     } else {

@@ -4,63 +4,77 @@ mod cloudwatch;
 mod prometheus;
 mod scalar;
 
-use std::io::Read;
+use std::{collections::HashSet, io::Read};
 
 use loadpred_core::{Error, Result};
 use serde::Deserialize;
 
 use crate::{
-    ReadOptions,
-    batch::{Batch, Frame},
-    origin::{Origin, Quoted},
+    ReadOptions, Warning,
+    batch::Batch,
+    number::marker_values,
+    origin::{Origin, quoted},
 };
 
-/// Named series.
-pub(crate) type Frames = Vec<(String, Frame)>;
-
 /// Any of the replies. An untagged enum would hold each one twice, and lose the line of a fault.
-#[derive(Deserialize)]
-#[serde(rename_all = "PascalCase", expecting = "a reply of Prometheus or CloudWatch")]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "a reply of Prometheus or CloudWatch")]
 pub(crate) struct Reply {
-    #[serde(rename = "status")]
     pub(crate) status: Option<String>,
-    #[serde(rename = "data")]
     data: Option<prometheus::Data>,
-    #[serde(rename = "errorType")]
     pub(crate) error_type: Option<String>,
-    #[serde(rename = "error")]
     error: Option<String>,
-    #[cfg(feature = "prometheus")]
-    #[serde(rename = "warnings")]
-    pub(crate) warnings: Option<Vec<String>>,
+    warnings: Option<Vec<String>>,
+    is_partial: bool,
 
-    metric_data_results: Option<Vec<cloudwatch::MetricData>>,
-    label: Option<String>,
-    datapoints: Option<Vec<cloudwatch::Datapoint>>,
+    #[serde(rename = "MetricDataResults")]
+    results: Option<Vec<cloudwatch::MetricData>>,
+    #[serde(rename = "NextToken")]
+    next_token: Option<String>,
+    #[serde(rename = "Messages")]
+    messages: Option<Vec<serde_json::Value>>,
+    #[serde(rename = "Label")]
+    label: String,
+    #[serde(rename = "Datapoints")]
+    points: Option<Vec<cloudwatch::Datapoint>>,
 }
 
 impl Reply {
-    pub(crate) fn into_frames(self) -> Result<Frames, String> {
-        match self {
-            Self { error: Some(error), .. } => {
-                let kind = self.error_type.map(|kind| format!(" ({})", kind.escape_debug()));
-                Err(format!(
-                    "the query failed{}: {:.400}",
-                    kind.unwrap_or_default(),
-                    Quoted(&error)
-                ))
-            }
-            Self { data: Some(data), .. } if self.status.as_deref() != Some("error") => {
-                data.into_frames()
-            }
-            Self { metric_data_results: Some(results), .. } => cloudwatch::metric_data(results),
-            Self { datapoints: Some(points), .. } => {
-                Ok(cloudwatch::statistics(&self.label.unwrap_or_default(), &points))
-            }
-            _ => {
-                Err("this JSON is no reply of Prometheus or CloudWatch; give it as CSV".to_owned())
-            }
+    /// Refuses a reply which says that it lacks readings.
+    pub(crate) fn check_whole(&self) -> Result<(), String> {
+        let is_empty = self.data.as_ref().is_some_and(|data| data.result.is_empty());
+        let mut warnings = self.warnings.iter().flatten();
+        let said = (warnings.find(|warning| !prometheus::is_harmless(warning, is_empty)).cloned())
+            .or_else(|| Some(self.messages.as_ref()?.first()?["Value"].to_string()))
+            .or(self.is_partial.then(|| "isPartial".into()));
+        said.map_or(Ok(()), |said| {
+            Err(format!("the reply is partial, as it says {}; ask again", quoted(&said)))
+        })
+    }
+
+    /// Adds its series to `batch`, with gaps for the `missing` loads.
+    pub(crate) fn add_to(self, batch: &mut Batch, missing: &[String]) -> Result<(), String> {
+        let (known, markers) = (batch.frames.len(), marker_values(missing));
+        batch.warnings.extend(self.warnings.into_iter().flatten().map(Warning::Server));
+        if let Some(error) = self.error {
+            let kind = self.error_type.unwrap_or_else(|| "error".into());
+            return Err(format!("the query failed ({}): {}", kind.escape_debug(), quoted(&error)));
+        } else if let Some(data) = self.data.filter(|_| self.status.as_deref() != Some("error")) {
+            data.result
+                .into_iter()
+                .try_for_each(|one| one.into_frame().map(|f| batch.frames.push(f)))?;
+        } else if let Some(results) = self.results {
+            cloudwatch::metric_data(results, batch)?;
+            batch.pages.push(("the reply".into(), self.next_token.is_none_or(|t| t.is_empty())));
+        } else {
+            let points = self
+                .points
+                .ok_or("this JSON is no reply of Prometheus or CloudWatch; give it as CSV")?;
+            batch.frames.extend(cloudwatch::statistics(&self.label, points));
         }
+        let loads = batch.frames[known..].iter_mut().flat_map(|frame| &mut frame.columns[0]);
+        loads.filter(|load| markers.contains(load)).for_each(|load| *load = f64::NAN);
+        Ok(())
     }
 }
 
@@ -77,17 +91,27 @@ pub(crate) fn is_json(head: &[u8]) -> bool {
 }
 
 /// Reads one reply, or several pages one after the other.
-pub(crate) fn read(origin: Origin, text: impl Read, options: &ReadOptions) -> Result<Batch> {
-    let mut frames = Vec::new();
+pub(crate) fn read(origin: &Origin, text: impl Read, options: &ReadOptions) -> Result<Batch> {
+    let mut batch = Batch::default();
     for reply in serde_json::Deserializer::from_reader(text).into_iter::<Reply>() {
         let reply = reply.map_err(|fault| match fault.is_io() {
             true => Error::io(&origin.name, fault.into()),
-            false => origin.error(format!("not the JSON of Prometheus or CloudWatch: {fault}")),
+            false => origin.error(0, format!("not the JSON of Prometheus or CloudWatch: {fault}")),
         })?;
-        frames.extend(reply.into_frames().map_err(|problem| origin.error(problem))?);
+        let added = reply.check_whole().and_then(|()| reply.add_to(&mut batch, &options.missing));
+        added.map_err(|problem| origin.error(0, problem))?;
     }
-    let markers = options.marker_values();
-    let loads = frames.iter_mut().flat_map(|(_, frame)| frame.columns.iter_mut().flatten());
-    loads.filter(|load| markers.contains(load)).for_each(|load| *load = f64::NAN);
-    Ok(Batch::of_series(origin, frames))
+    Ok(batch)
+}
+
+/// Refuses pages whose last one is in none of the sources.
+pub(crate) fn check_pages(sources: &[(Origin, Batch)]) -> Result<()> {
+    let pages =
+        sources.iter().flat_map(|(origin, batch)| batch.pages.iter().map(move |p| (origin, p)));
+    let ended: HashSet<_> =
+        pages.clone().filter(|(_, page)| page.1).map(|(_, page)| &page.0).collect();
+    pages.rev().find(|(_, page)| !ended.contains(&page.0)).map_or(Ok(()), |(origin, (name, _))| {
+        Err(origin
+            .error(0, format!("{name} is partial, as its last page is missing; ask for the rest")))
+    })
 }

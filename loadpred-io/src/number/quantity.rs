@@ -8,63 +8,47 @@ use super::unit::Unit;
 const GROUPERS: [char; 7] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’', '_'];
 
 pub(crate) struct Quantity<'a> {
-    negative: bool,
-    /// Digits and the marks among them.
-    digits: &'a str,
-    exponent: i32,
-    unit: Unit<'a>,
+    /// Its value if the decimal mark is a point, and if it is a comma. It has at least one.
+    pub(super) values: [Option<f64>; 2],
+    /// Its unit without any prefix.
+    pub(super) unit: &'a str,
 }
 
 impl<'a> Quantity<'a> {
     pub(crate) fn parse(cell: &'a str) -> Option<Self> {
         // Spreadsheets put an apostrophe before a number that they hold as text.
         let cell = cell.strip_prefix('\'').unwrap_or(cell);
-        let negative = cell.starts_with(['-', '−']);
-        let cell = cell.strip_prefix(['-', '−', '+']).unwrap_or(cell);
+        let sign = if cell.starts_with(['-', '−']) { "-" } else { "" };
+        let priced = cell.strip_prefix(['-', '−', '+']).unwrap_or(cell);
+        let cell = priced.strip_prefix(['$', '€', '£', '¥']).map_or(priced, str::trim_start);
+        let currency = priced[..priced.len() - cell.len()].trim_end();
         let in_number = |c: char| matches!(c, '0'..='9' | '.' | ',') || GROUPERS.contains(&c);
         let end = cell.find(|c| !in_number(c)).unwrap_or(cell.len());
         let (digits, rest) = cell.split_at(cell[..end].trim_end().len());
-        if !digits.contains(|c: char| c.is_ascii_digit()) {
-            return None;
-        }
+        digits.find(|c: char| c.is_ascii_digit())?;
         let (exponent, rest) = split_exponent(rest).unwrap_or((0, rest));
-        Some(Self { negative, digits, exponent, unit: Unit::parse(rest)? })
-    }
-
-    pub(crate) fn is_valid(&self) -> bool {
-        self.values(&mut String::new()) != [None, None]
-    }
-
-    /// Its unit without any prefix.
-    pub(super) fn unit(&self) -> &'a str {
-        self.unit.base
-    }
-
-    /// Its value if the decimal mark is a point, and if it is a comma.
-    pub(super) fn values(&self, scratch: &mut String) -> [Option<f64>; 2] {
-        [self.value('.', ',', scratch), self.value(',', '.', scratch)]
-    }
-
-    fn value(&self, mark: char, other_mark: char, plain: &mut String) -> Option<f64> {
-        let (whole, fraction) = self.digits.split_once(mark).unwrap_or((self.digits, ""));
-        let mut groups = whole.split(|c| c == other_mark || GROUPERS.contains(&c));
-        let first = groups.next()?;
-        if let Some(last) = groups.clone().next_back() {
-            // Groups before the last have two digits in India.
-            let regular = last.len() == 3 && groups.clone().all(|g| matches!(g.len(), 2 | 3));
-            if !regular || !matches!(first.len(), 1..=3) || first.starts_with('0') {
-                return None;
+        let Unit { base, power, factor } = Unit::parse(rest)?;
+        let mut plain = String::with_capacity(cell.len() + 8);
+        let values = [('.', ','), (',', '.')].map(|(mark, other_mark)| {
+            let (whole, fraction) = digits.split_once(mark).unwrap_or((digits, ""));
+            let groups = whole.split(|c| c == other_mark || GROUPERS.contains(&c));
+            let mut sizes = groups.clone().map(str::len);
+            if let (Some(first), Some(last)) = (sizes.next(), sizes.next_back()) {
+                // Groups before the last have two digits in India.
+                let regular =
+                    matches!((first, last), (1..=3, 3)) && sizes.all(|n| matches!(n, 2 | 3));
+                (regular && !whole.starts_with('0')).then_some(())?;
             }
-        }
-        plain.clear();
-        plain.extend([if self.negative { "-" } else { "" }, first]);
-        plain.extend(groups.chain([".", fraction]));
-        // Scaling the text rounds once: 1.1 k is 1100, which 1.1 × 1000 is not.
-        match self.exponent.saturating_add(self.unit.power) {
-            0 => {}
-            exponent => write!(plain, "e{exponent}").ok()?,
-        }
-        fast_float2::parse::<f64, _>(&plain).ok().map(|value| value * self.unit.factor)
+            plain.clear();
+            plain.extend([sign].into_iter().chain(groups).chain([".", fraction]));
+            // Scaling the text rounds once: 1.1 k is 1100, which 1.1 × 1000 is not.
+            if (exponent, power) != (0, 0) {
+                write!(plain, "e{}", exponent.saturating_add(power)).ok()?;
+            }
+            fast_float2::parse::<f64, _>(&plain).ok().map(|value| value * factor)
+        });
+        let unit = if base.is_empty() { currency } else { base };
+        (values != [None; 2]).then_some(Self { values, unit })
     }
 }
 

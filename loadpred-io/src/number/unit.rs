@@ -1,32 +1,11 @@
 //! Units after a number. Dashboards change the prefix from cell to cell, so loads lose theirs.
 
 /// Units that take a prefix. The empty one is for `1.2k`, and for Kubernetes' `250m` and `64Mi`.
-const BASES: &str = " B b bit bps Bps W Wh VA Hz s % req ops rps qps iops core cores p";
+const BASES: &str = " B b bit bps Bps W Wh VA Hz s % req ops rps qps iops core cores p $ € £ ¥";
 
-/// Each prefix, its power of ten, and its power of two.
-const PREFIXES: [(&str, i32, i32); 21] = [
-    ("", 0, 0),
-    ("n", -9, 0),
-    ("u", -6, 0),
-    ("µ", -6, 0),
-    ("μ", -6, 0),
-    ("m", -3, 0),
-    ("k", 3, 0),
-    ("K", 3, 0),
-    ("M", 6, 0),
-    ("G", 9, 0),
-    ("T", 12, 0),
-    ("P", 15, 0),
-    ("Mil", 6, 0),
-    ("Bil", 9, 0),
-    ("Tri", 12, 0),
-    ("ki", 0, 10),
-    ("Ki", 0, 10),
-    ("Mi", 0, 20),
-    ("Gi", 0, 30),
-    ("Ti", 0, 40),
-    ("Pi", 0, 50),
-];
+/// The prefixes for each power of 1000 from −3, and for each power of 1024 from 1.
+const DECIMAL: [&str; 9] = ["n", "u µ μ", "m", "", "k K", "M Mil", "G Bil", "T Tri", "P"];
+const BINARY: [&str; 5] = ["Ki ki", "Mi", "Gi", "Ti", "Pi"];
 
 /// A value in this unit is `value × 10^power × factor` in the base unit.
 pub(super) struct Unit<'a> {
@@ -47,20 +26,18 @@ impl<'a> Unit<'a> {
     }
 
     fn known(word: &'a str) -> Option<Self> {
-        let seconds = match word {
+        match word {
             "" => return Some(Self { base: word, power: 0, factor: 1.0 }),
-            "min" | "mins" => Some(60.0),
-            "h" | "hour" | "hours" => Some(3600.0),
-            _ => None,
-        };
-        if let Some(factor) = seconds {
-            return Some(Self { base: "s", power: 0, factor });
+            "min" | "mins" => return Some(Self { base: "s", power: 0, factor: 60.0 }),
+            "h" | "hour" | "hours" => return Some(Self { base: "s", power: 0, factor: 3600.0 }),
+            _ => {}
         }
-        PREFIXES.into_iter().find_map(|(prefix, power, bits)| {
-            let base = word.strip_prefix(prefix)?.trim_start();
-            let factor = (1_u64 << bits) as f64;
-            let amount = base.strip_suffix("/s").unwrap_or(base);
-            BASES.split(' ').any(|known| known == amount).then_some(Self { base, power, factor })
+        let decimal = DECIMAL.into_iter().zip(-3..).map(|(names, n)| (names, 3 * n, 1.0));
+        let binary = BINARY.into_iter().zip(1..).map(|(names, n)| (names, 0, 1024_f64.powi(n)));
+        decimal.chain(binary).find_map(|(prefixes, power, factor)| {
+            let mut bases = prefixes.split(' ').filter_map(|p| Some(word.strip_prefix(p)?.trim()));
+            let is_known = |base: &&str| BASES.split(' ').any(|b| b == base.trim_end_matches("/s"));
+            bases.find(is_known).map(|base| Self { base, power, factor })
         })
     }
 }

@@ -4,7 +4,7 @@ use std::{num::NonZeroUsize, str::FromStr};
 
 use loadpred_core::{Error, Result};
 
-use crate::origin::Quoted;
+use crate::origin::quoted;
 
 /// A column, by its name in any letter case or else by its position, counted from 1.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,9 +26,9 @@ impl Column {
             .or_else(|| names.iter().position(|name| self.is_named(name)))
             .or_else(|| self.position().filter(|&at| at < names.len()))
             .ok_or_else(|| {
-                let known: Vec<_> = names.iter().take(8).map(|n| Quoted(n).to_string()).collect();
+                let known: Vec<_> = names.iter().take(8).map(|n| quoted(n)).collect();
                 let more = if names.len() > known.len() { ", …" } else { "" };
-                let (wanted, known) = (Quoted(&self.0), known.join(", "));
+                let (wanted, known) = (quoted(&self.0), known.join(", "));
                 Error::setting(option, format!("no column is {wanted}; there are {known}{more}"))
             })
     }

@@ -12,7 +12,7 @@ pub use column::Column;
 
 /// How to read files. The default suits every file that explains itself.
 ///
-/// Errors name a field as the command line spells it: `date_order` is `--date-order`.
+/// An error that an option can settle names its field, in backticks.
 #[derive(Clone, Debug)]
 pub struct ReadOptions {
     /// The clock of times that have no offset, and of the trace's seasons.
@@ -66,12 +66,5 @@ impl Default for ReadOptions {
             aggregate: None,
             per_file: false,
         }
-    }
-}
-
-impl ReadOptions {
-    /// The markers of a missing reading that are numbers, so that `-1` covers `-1.0` too.
-    pub(crate) fn marker_values(&self) -> Vec<f64> {
-        self.missing.iter().filter_map(|marker| marker.trim().parse().ok()).collect()
     }
 }

@@ -1,78 +1,58 @@
 //! One request to `query_range`, repeated while its failure may pass.
 
-use std::{
-    io::{ErrorKind, Read},
-    thread,
-    time::Duration,
-};
+use std::{io::Read, thread, time::Duration};
 
 use loadpred_core::{Error, Result, Span};
 use ureq::{
     Agent,
-    http::{Response, StatusCode, Uri, header},
+    http::{Response, Uri, header},
     tls::{RootCerts, TlsConfig},
 };
 
-use super::Prometheus;
+use super::{Header, Prometheus, address};
 use crate::{
-    batch::Millis,
-    json::{Frames, Reply},
+    batch::Batch,
+    json::Reply,
     limits::MAX_REPLY_BYTES,
-    origin::{Origin, Quoted},
-    time::timestamp,
+    millis::{Millis, timestamp},
+    origin::{Origin, quoted},
 };
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+const MOST_REDIRECTS: usize = 10;
 
 pub(super) struct Client<'a> {
     settings: &'a Prometheus,
     agent: Agent,
-    endpoint: String,
-    /// The address without any password.
+    endpoint: Uri,
     pub(super) origin: Origin,
 }
 
-struct Failure {
-    problem: String,
-    /// The least time to wait, if asking again can succeed.
-    retry_after: Option<Duration>,
-}
+/// A problem, and the least seconds to wait if asking again can succeed.
+type Failure = (String, Option<u64>);
 
 impl<'a> Client<'a> {
     pub(super) fn new(settings: &'a Prometheus) -> Result<Self> {
-        let base = settings.url.trim().trim_end_matches('/');
-        let base = base.trim_end_matches("/query_range").trim_end_matches("/api/v1");
-        let uri = base.parse::<Uri>().ok().filter(|uri| uri.query().is_none());
-        let name = uri.as_ref().and_then(|uri| {
-            let scheme = uri.scheme_str().filter(|&scheme| matches!(scheme, "http" | "https"))?;
-            let host = uri.authority()?.as_str().rsplit('@').next()?;
-            Some(format!("{scheme}://{host}{}", uri.path().trim_end_matches('/')))
-        });
-        let name = name.ok_or_else(|| {
-            Error::setting("--prometheus", "give an address such as http://localhost:9090")
+        let (endpoint, name) = address::endpoint(&settings.url).ok_or_else(|| {
+            Error::setting("url", "give an address such as http://localhost:9090")
         })?;
         // With one timeout for the whole call, ureq would start a thread to look up the host.
         let timeout = Some(settings.timeout);
         let config = Agent::config_builder()
             .http_status_as_error(false)
+            // ureq would pass most headers on to any other server.
+            .max_redirects(0)
             .timeout_connect(timeout)
             .timeout_send_request(timeout)
             .timeout_recv_response(timeout)
             .timeout_recv_body(timeout)
             .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build());
-        let (agent, endpoint) = (config.build().into(), format!("{base}/api/v1/query_range"));
-        Ok(Self { settings, agent, endpoint, origin: Origin::lines(&name) })
+        Ok(Self { settings, agent: config.build().into(), endpoint, origin: Origin::new(&name) })
     }
 
     /// The readings from `first` to `last`.
-    pub(super) fn range(
-        &self,
-        first: Millis,
-        last: Millis,
-        step: Millis,
-        warn: &mut dyn FnMut(&str),
-    ) -> Result<Frames> {
+    pub(super) fn range(&self, first: Millis, last: Millis, step: Millis) -> Result<Batch> {
         let parameters = [
             ("query", self.settings.query.clone()),
             ("start", timestamp(first).to_string()),
@@ -82,89 +62,118 @@ impl<'a> Client<'a> {
         let (mut retries, mut pause) = (self.settings.retries, FIRST_PAUSE);
         loop {
             let response = self.send(&parameters).map_err(|cause| self.unreachable(&cause));
-            match response.and_then(|response| interpret(&response, warn)) {
-                Ok(frames) => return Ok(frames),
-                Err(Failure { retry_after: Some(asked), .. }) if retries > 0 => {
-                    thread::sleep(pause.max(asked).min(LONGEST_PAUSE));
+            match response.and_then(|response| self.interpret(&response)) {
+                Ok(batch) => return Ok(batch),
+                Err((_, Some(asked))) if retries > 0 => {
+                    thread::sleep(pause.max(Duration::from_secs(asked)).min(LONGEST_PAUSE));
                     (retries, pause) = (retries - 1, pause.saturating_mul(2));
                 }
-                Err(Failure { problem, .. }) => {
-                    return Err(self.origin.error(self.redact(problem)));
-                }
+                Err((problem, _)) => return Err(self.origin.error(0, self.redact(problem))),
             }
         }
     }
 
-    fn send(&self, parameters: &[(&str, String)]) -> Result<Response<String>, ureq::Error> {
-        let mut request = self.agent.get(&self.endpoint).query_pairs(parameters.iter().cloned());
-        if let Some(token) = &self.settings.token {
-            request = request.header(header::AUTHORIZATION, token.header());
+    fn headers(&self) -> impl Iterator<Item = &Header> {
+        self.settings.token.iter().map(|token| &token.0).chain(&self.settings.headers)
+    }
+
+    fn send(&self, parameters: &[(&str, String)]) -> Result<Response<Vec<u8>>, ureq::Error> {
+        let (mut uri, mut is_trusted) = (self.endpoint.clone(), true);
+        for hop in 0..=MOST_REDIRECTS {
+            let mut request = self.agent.get(&uri);
+            if hop == 0 {
+                request = request.query_pairs(parameters.iter().cloned());
+            }
+            for Header(name, value) in self.headers().filter(|_| is_trusted) {
+                request = request.header(name, value);
+            }
+            let (head, body) = request.call()?.into_parts();
+            if let Some(to) =
+                head.headers.get(header::LOCATION).filter(|_| head.status.is_redirection())
+            {
+                let next = to.to_str().ok().and_then(|to| address::redirect(&uri, to));
+                let (next, is_same) = next.ok_or(ureq::Error::RedirectFailed)?;
+                (uri, is_trusted) = (next, is_trusted && is_same);
+                continue;
+            }
+            // ureq's own limit counts the bytes before they are unpacked.
+            let mut bytes = Vec::new();
+            if body.into_reader().take(MAX_REPLY_BYTES + 1).read_to_end(&mut bytes)? as u64
+                > MAX_REPLY_BYTES
+            {
+                return Err(ureq::Error::BodyExceedsLimit(MAX_REPLY_BYTES));
+            }
+            return Ok(Response::from_parts(head, bytes));
         }
-        let (head, body) = request.call()?.into_parts();
-        // ureq's own limit counts the bytes before they are unpacked.
-        let mut bytes = Vec::new();
-        body.into_reader().take(MAX_REPLY_BYTES + 1).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > MAX_REPLY_BYTES {
-            return Err(ureq::Error::BodyExceedsLimit(MAX_REPLY_BYTES));
-        }
-        let text = String::from_utf8(bytes)
-            .unwrap_or_else(|fault| String::from_utf8_lossy(fault.as_bytes()).into_owned());
-        // Only a failure is redacted, as a short token could match part of a reading.
-        let text = if head.status.is_success() { text } else { self.redact(text) };
-        Ok(Response::from_parts(head, text))
+        Err(ureq::Error::TooManyRedirects)
     }
 
     fn unreachable(&self, cause: &ureq::Error) -> Failure {
-        use ErrorKind::{
-            BrokenPipe, ConnectionAborted, ConnectionRefused, ConnectionReset, UnexpectedEof,
-        };
+        use std::io::ErrorKind::*;
         let passing =
             [ConnectionRefused, ConnectionReset, ConnectionAborted, BrokenPipe, UnexpectedEof];
+        let lighten = "try a longer `step`, or a `query` with fewer series";
         let problem = match cause {
             ureq::Error::Timeout(_) => {
-                format!("timed out after {}; {LIGHTEN}", Span::Time(self.settings.timeout))
+                format!("timed out after {}; {lighten}", Span::Time(self.settings.timeout))
             }
-            ureq::Error::BodyExceedsLimit(_) => {
-                format!("the reply is past the limit of {} MiB; {LIGHTEN}", MAX_REPLY_BYTES >> 20)
+            ureq::Error::BodyExceedsLimit(bytes) => {
+                format!("the reply is past the limit of {} MiB; {lighten}", bytes >> 20)
             }
-            _ => format!("can't reach the server ({cause}); check --prometheus"),
+            _ => format!("can't reach the server ({cause}); check `url`"),
         };
-        let may_pass = matches!(cause, ureq::Error::Io(cause) if passing.contains(&cause.kind()));
-        Failure { problem, retry_after: may_pass.then_some(Duration::ZERO) }
+        (
+            problem,
+            matches!(cause, ureq::Error::Io(cause) if passing.contains(&cause.kind())).then_some(0),
+        )
     }
 
-    fn redact(&self, text: String) -> String {
-        self.settings.token.iter().fold(text, |text, token| token.redact(&text))
-    }
-}
-
-const LIGHTEN: &str = "try a longer --step, or a --query with fewer series";
-
-fn interpret(response: &Response<String>, warn: &mut dyn FnMut(&str)) -> Result<Frames, Failure> {
-    let status = response.status();
-    let mut may_pass = matches!(status.as_u16(), 429 | 502..=504);
-    let reply = serde_json::from_str::<Reply>(response.body()).ok();
-    let problem = match reply.filter(|reply| reply.status.is_some()) {
-        Some(reply) => {
-            // A query that ran out of time would load the server and do so again.
-            may_pass &= reply.error_type.as_deref() != Some("timeout");
-            reply.warnings.iter().flatten().for_each(|warning| warn(warning));
-            match reply.into_frames() {
-                Ok(frames) if status.is_success() => return Ok(frames),
-                Ok(_) => format!("the server answered {status}"),
-                Err(problem) => problem,
+    fn interpret(&self, response: &Response<Vec<u8>>) -> Result<Batch, Failure> {
+        let (status, mut text) = (response.status(), String::from_utf8_lossy(response.body()));
+        // Only a failure is redacted, as a short secret could match part of a reading.
+        if !status.is_success() {
+            text = self.redact(text.into_owned()).into();
+        }
+        let asked = response.headers().get(header::RETRY_AFTER);
+        let asked = asked.and_then(|seconds| seconds.to_str().ok()?.parse().ok()).unwrap_or(0);
+        let mut may_pass = matches!(status.as_u16(), 429 | 502..=504);
+        let problem = match serde_json::from_str::<Reply>(&text).ok().filter(|r| r.status.is_some())
+        {
+            Some(reply) => {
+                if let (Err(problem), false) = (reply.check_whole(), self.settings.allow_partial) {
+                    return Err((problem + ", or pass `allow_partial`", Some(asked)));
+                }
+                // A query that ran out of time would load the server and do so again.
+                may_pass &= reply.error_type.as_deref() != Some("timeout");
+                let mut batch = Batch::default();
+                match reply.add_to(&mut batch, &self.settings.missing) {
+                    Ok(()) if status.is_success() => return Ok(batch),
+                    added => added.err().unwrap_or(format!("the server answered {status}")),
+                }
             }
-        }
-        None if status.is_success() => {
-            "the reply is not from Prometheus; check --prometheus".into()
-        }
-        None => {
-            let denied = matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN);
-            let advice = if denied { "; check the bearer token" } else { "" };
-            format!("the server answered {status}: {:.200}{advice}", Quoted(response.body().trim()))
-        }
-    };
-    let asked = response.headers().get(header::RETRY_AFTER);
-    let asked = asked.and_then(|seconds| seconds.to_str().ok()?.parse().ok()).unwrap_or(0);
-    Err(Failure { problem, retry_after: may_pass.then_some(Duration::from_secs(asked)) })
+            None if status.is_success() => "the reply is not from Prometheus; check `url`".into(),
+            None => {
+                let is_denied = matches!(status.as_u16(), 401 | 403);
+                let advice = if is_denied { "; check the bearer token and `headers`" } else { "" };
+                format!("the server answered {status}: {}{advice}", quoted(text.trim()))
+            }
+        };
+        Err((problem, may_pass.then_some(asked)))
+    }
+
+    /// Takes secrets out of `text`, since a proxy's error page may repeat the request.
+    pub(super) fn redact(&self, text: String) -> String {
+        let sent = self.headers().filter_map(|header| header.1.to_str().ok()?.rsplit(' ').next());
+        let own =
+            self.endpoint.query().unwrap_or("").split('&').filter_map(|p| p.rsplit('=').next());
+        // ureq encodes the address's password, so it is known only by what stands before it.
+        let basic = text
+            .split("Basic ")
+            .skip(1)
+            .filter_map(|rest| rest.split(['"', '<', ' ', '\n']).next());
+        let secrets = sent.chain(own.chain(basic).filter(|secret| secret.len() > 7));
+        secrets
+            .filter(|secret| secret.len() > 3)
+            .fold(text.clone(), |text, secret| text.replace(secret, "[secret]"))
+    }
 }

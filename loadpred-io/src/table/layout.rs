@@ -1,149 +1,94 @@
-//! Gives each column of a table its part: time, key, load or none.
+use std::fmt;
 
-use std::collections::HashSet;
-
-use loadpred_core::{Error, Result};
-
-use super::{
-    header::Top,
-    keys::{Body, is_identifier},
-    kind::Kind,
-    preview::{Preview, PreviewRow},
-    row::Row,
-    time_column,
+use super::row::Row;
+use crate::{
+    DateOrder, DecimalMark, names,
+    origin::{Line, Origin, quoted},
 };
-use crate::{Column, ReadOptions, names, origin::Origin};
 
-pub(super) struct Layout {
+/// How a table was read. It displays as a few lines, which give every column's part.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub(super) origin: Origin,
+    pub(super) separator: Option<u8>,
+    pub(super) decimal: Option<DecimalMark>,
+    pub(super) date_order: Option<DateOrder>,
     pub(super) header: Option<Row>,
-    /// The first row of the preview that is data.
-    pub(super) first_data: usize,
+    pub(super) first_line: Line,
     /// A different name for each column.
     pub(super) names: Vec<String>,
-    /// No column, that of the time, or those of the date and the time of day.
-    pub(super) times: Vec<usize>,
+    pub(crate) times: Vec<usize>,
     pub(super) keys: Vec<usize>,
+    /// The keys that only the whole table can prove.
+    pub(super) doubtful: Vec<usize>,
     pub(super) values: Vec<usize>,
+    pub(super) left_out: Vec<(usize, &'static str)>,
 }
 
 impl Layout {
-    pub(super) fn find(origin: &Origin, preview: &Preview, options: &ReadOptions) -> Result<Self> {
-        if let Some(row) = preview.rows.iter().find(|row| row.columns_of(Kind::Date).count() > 4)
-            && options.time_column.is_none()
-            && !row.has_number_besides(None)
+    /// The name of the file.
+    pub fn source(&self) -> &str {
+        &self.origin.name
+    }
+
+    /// The name of each column that was left out, and the reason.
+    pub fn left_out(&self) -> impl Iterator<Item = (&str, &'static str)> {
+        self.left_out.iter().map(|&(at, reason)| (self.names[at].as_str(), reason))
+    }
+
+    /// Whether a row with no time is a comment, a footer, a row of totals or the header again.
+    pub(super) fn is_aside(&self, row: &Row) -> bool {
+        let timed = !self.times.is_empty();
+        let Some(first) = row.filled().next() else { return timed };
+        let is_comment = first.starts_with("# ") || first.starts_with("```") || first == "\u{1a}";
+        // Digits could be a row of data with the wrong separator, unless they are in brackets.
+        let is_prose = first.starts_with(['#', '(']) || !first.contains(char::is_numeric);
+        let is_header =
+            |header: &Row| first.parse::<f64>().is_err() && header.filled().eq(row.filled());
+        is_comment
+            || timed && (is_prose && row.filled().count() == 1 || names::is_summary(first))
+            || self.header.as_ref().is_some_and(is_header)
+    }
+
+    pub(super) fn check_shape(&self, row: &Row) -> Result<(), String> {
+        let (found, columns) = (row.record.len(), self.names.len());
+        let mut used = self.times.iter().chain(&self.keys).chain(&self.values);
+        if found < columns && used.any(|at| *at >= found && !self.doubtful.contains(at)) {
+            Err(format!("the row is cut short: it has {found} of {columns} cells"))
+        } else if found > columns && row.width() > columns {
+            Err(format!(
+                "the row has {found} cells and the table has {columns} columns; quote cells that \
+                 hold the separator, or check `separator` and `decimal`"
+            ))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl fmt::Display for Layout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let unit = self.origin.unit;
+        let header = self.header.as_ref().filter(|header| header.line > 0);
+        let facts = [
+            self.separator.map(|mark| format!("separator {:?}", char::from(mark))),
+            self.decimal.map(|mark| format!("decimal {mark:?}").to_lowercase()),
+            self.date_order.map(|order| format!("date order {order:?}").to_lowercase()),
+            header.map(|header| format!("header on {unit} {}", header.line)),
+            Some(format!("readings from {unit} {}", self.first_line)),
+        ];
+        write!(f, "form: {}", facts.into_iter().flatten().collect::<Vec<_>>().join(", "))?;
+        for (part, columns) in
+            [("time", &self.times), ("keys", &self.keys), ("loads", &self.values)]
         {
-            let problem = "the dates run across the table; transpose it, so that they run down";
-            return Err(origin.error_at(row.row.line, problem));
+            let names: Vec<_> = columns.iter().map(|&at| quoted(&self.names[at])).collect();
+            write!(
+                f,
+                "\n{part}: {}",
+                if names.is_empty() { "none".into() } else { names.join(", ") }
+            )?;
         }
-        let time = time_column::find(preview, options)?;
-        let Top { header, first_data } = Top::find(preview, time, options.header);
-        let header = header.map(|at| preview.rows[at].row.clone());
-        let mut rows: Vec<_> = preview.rows[first_data..].iter().collect();
-        rows.retain(|row| match time {
-            Some(at) => matches!(row.kind(at), Kind::Date | Kind::Number),
-            None => row.has_number_besides(None),
-        });
-
-        let used = rows.iter().map(|seen| seen.row.width()).max().unwrap_or(0);
-        let mut names: Vec<_> = header.iter().flat_map(Row::cells).map(str::to_owned).collect();
-        match &header {
-            Some(header) => names.truncate(header.width().max(used)),
-            // A last column may be empty for long, but one that only ends each row is no series.
-            None if preview.complete => names.resize(used, String::new()),
-            None => names.resize(rows.first().map_or(0, |r| r.row.len()).max(used), String::new()),
-        }
-        let is_hour = |at: usize, cell: &str| {
-            cell.parse::<u8>().is_ok_and(|hour| hour <= 24)
-                && names.get(at).is_some_and(|name| names::is_hour(name))
-        };
-        let is_clock = |&at: &usize| {
-            Some(at) != time
-                && rows.iter().all(|r| r.kind(at) == Kind::TimeOfDay || is_hour(at, r.row.cell(at)))
-        };
-        let lacks_clock = |&at: &usize| rows.iter().any(|row| !row.row.cell(at).contains(':'));
-        let clock = time.filter(lacks_clock).and_then(|_| (0..used).find(is_clock));
-        // Where spaces separate, one name stands above the date and the time of day.
-        if let Some(clock) = clock.filter(|_| names.len() + 1 == used) {
-            names.insert(clock, String::new());
-        }
-
-        let times: Vec<_> = time.into_iter().chain(clock).collect();
-        let body = Body { rows, names: &names, times: times.clone(), complete: preview.complete };
-        let (keys, values) = assign(&body, header.is_some(), options)?;
-        Ok(Self { header, first_data, names: unique(names), times, keys, values })
+        self.left_out()
+            .try_for_each(|(name, why)| write!(f, "\nleft out: {}, as {why}", quoted(name)))
     }
-
-    /// Whether more rows could give no column another part: under a header, there is one column of
-    /// dates, and every other has fractions, which name no series, or is text with the name of a
-    /// key.
-    pub(super) fn is_settled_by(&self, preview: &Preview) -> bool {
-        let rows = &preview.rows[self.first_data..];
-        let all = |at: usize, kinds: &[Kind]| rows.iter().all(|row| kinds.contains(&row.kind(at)));
-        let is_key = |&at: &usize| all(at, &[Kind::Text]) && names::is_key(&self.names[at]);
-        let is_load = |&at: &usize| {
-            let name = &self.names[at];
-            let has_fraction =
-                |row: &PreviewRow| row.kind(at) == Kind::Number && !is_identifier(row.row.cell(at));
-            all(at, &[Kind::Number, Kind::Missing])
-                && rows.iter().any(has_fraction)
-                && !names::is_remark(name)
-                && !names::is_key(name)
-        };
-        self.header.is_some()
-            && 2 * rows.len() > preview.rows.len()
-            && matches!(self.times[..], [at] if all(at, &[Kind::Date]))
-            && 1 + self.keys.len() + self.values.len() == self.names.len()
-            && rows.iter().all(|seen| seen.row.len() == self.names.len())
-            && self.keys.iter().all(is_key)
-            && self.values.iter().all(is_load)
-    }
-}
-
-/// The columns of keys and of loads: those that the user chose, or else those that seem so.
-fn assign(
-    body: &Body<'_>,
-    headed: bool,
-    options: &ReadOptions,
-) -> Result<(Vec<usize>, Vec<usize>)> {
-    if body.rows.is_empty() {
-        return Ok(Default::default());
-    }
-    let chosen = |option, columns: &[Column]| -> Result<Vec<_>> {
-        columns.iter().map(|column| column.find(option, body.names)).collect()
-    };
-    let mut keys = chosen("--key-column", &options.key_columns)?;
-    let mut values = chosen("--value-column", &options.value_columns)?;
-    if values.iter().any(|at| keys.contains(at) || body.times.contains(at)) {
-        return Err(Error::setting("--value-column", "that column is the time or a key"));
-    }
-    let is_taken = |at: &usize| [&body.times, &keys, &values].iter().any(|part| part.contains(at));
-    let is_padding = |at: usize| {
-        let is_blank =
-            body.names[at].is_empty() && body.count(at, Kind::Missing) == body.rows.len();
-        headed && (is_blank || body.is_row_number(at))
-    };
-    let free: Vec<_> =
-        (0..body.names.len()).filter(|at| !is_taken(at) && !is_padding(*at)).collect();
-    if keys.is_empty() {
-        keys = body.keys(&free, !values.is_empty());
-    }
-    if values.is_empty() {
-        values =
-            free.into_iter().filter(|&at| !keys.contains(&at) && body.is_numeric(at)).collect();
-    }
-    Ok((keys, values))
-}
-
-/// Calls a column by its position where its name is empty or taken.
-fn unique(mut names: Vec<String>) -> Vec<String> {
-    let mut seen = HashSet::new();
-    for (name, position) in names.iter_mut().zip(1..) {
-        if name.is_empty() {
-            *name = format!("column {position}");
-        }
-        while !seen.insert(name.clone()) {
-            *name = format!("{name} (column {position})");
-        }
-    }
-    names
 }

@@ -1,77 +1,99 @@
-//! The first rows of a table, from which its layout is worked out.
+//! The first rows of a table, and what their cells look like.
 
 use foldhash::HashSet;
 use loadpred_core::Result;
 
-use super::{
-    kind::Kind,
-    row::{Row, RowSource},
+use super::row::Row;
+use crate::{
+    number::{Quantity, is_missing},
+    time::parse_date,
 };
 
-/// The rows of a first look, which settles most tables.
-pub(super) const FEW_ROWS: usize = 32;
-pub(super) const MANY_ROWS: usize = 2000;
-/// A very wide table stops at this much text for each row that is asked for, once it has
-/// [`FEWEST_ROWS`].
-const BYTES_PER_ROW: usize = 131;
+const MOST_ROWS: usize = 2000;
+/// A very wide table stops at this much text, once it has [`FEWEST_ROWS`].
+const MOST_BYTES: usize = 256 << 10;
 const FEWEST_ROWS: usize = 12;
 
-#[derive(Default)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Missing,
+    Number,
+    /// With or without a time of day.
+    Date,
+    /// A time of day, a date with no year, or both.
+    Yearless,
+    Text,
+}
+
+impl Kind {
+    pub(super) fn of(cell: &str, markers: &[String]) -> Self {
+        if fast_float2::parse::<f64, _>(cell).is_ok_and(f64::is_finite) {
+            Self::Number
+        } else if is_missing(cell, markers) {
+            Self::Missing
+        } else if !cell.contains(|c: char| c.is_ascii_digit()) {
+            Self::Text
+        } else {
+            let is_number = || Quantity::parse(cell).is_some();
+            match parse_date(cell).map(|written| written.day.has_year()) {
+                // 12,5 is a number, and 12 May is not.
+                Some(_) if !cell.contains(char::is_alphabetic) && is_number() => Self::Number,
+                Some(true) => Self::Date,
+                Some(false) => Self::Yearless,
+                None if is_number() => Self::Number,
+                None => Self::Text,
+            }
+        }
+    }
+}
+
 pub(super) struct Preview {
-    pub(super) rows: Vec<PreviewRow>,
-    pub(super) bytes: usize,
+    pub(super) rows: Vec<Seen>,
     /// Whether the table has no more rows.
     pub(super) complete: bool,
 }
 
-pub(super) struct PreviewRow {
+pub(super) struct Seen {
     pub(super) row: Row,
     kinds: Vec<Kind>,
 }
 
 impl Preview {
-    /// Reads on until it has `count` rows.
-    pub(super) fn extend(
-        &mut self,
-        source: &mut impl RowSource,
-        count: usize,
+    pub(super) fn of(
+        mut next: impl FnMut(&mut Row) -> Result<bool>,
         markers: &[String],
-    ) -> Result<()> {
-        let mut row = Row::default();
-        while self.rows.len() < count
-            && (self.bytes < count * BYTES_PER_ROW || self.rows.len() < FEWEST_ROWS)
-        {
-            self.complete = !source.read(&mut row)?;
-            if self.complete {
-                break;
+    ) -> Result<Self> {
+        let (mut rows, mut row, mut bytes) = (Vec::new(), Row::default(), 0);
+        while rows.len() < if bytes < MOST_BYTES { MOST_ROWS } else { FEWEST_ROWS } {
+            if !next(&mut row)? {
+                return Ok(Self { rows, complete: true });
             }
-            self.bytes += row.text.len() + 1;
+            bytes += row.record.as_slice().len() + row.record.len();
             let kinds = row.cells().map(|cell| Kind::of(cell, markers)).collect();
-            self.rows.push(PreviewRow { row: row.clone(), kinds });
+            rows.push(Seen { row: row.clone(), kinds });
         }
-        Ok(())
+        Ok(Self { rows, complete: false })
     }
 
-    /// For each column, the number of its cells that pass the test.
-    pub(super) fn tally(&self, test: impl Fn(Kind, &str) -> bool) -> Vec<usize> {
-        let mut counts = vec![0; self.rows.iter().map(|r| r.row.len()).max().unwrap_or(0)];
-        for PreviewRow { row, kinds } in &self.rows {
-            for ((count, &kind), cell) in counts.iter_mut().zip(kinds).zip(row.cells()) {
-                *count += usize::from(test(kind, cell));
-            }
-        }
+    /// For each column, the number of its cells of this kind.
+    pub(super) fn tally(&self, kind: Kind) -> Vec<usize> {
+        let mut counts = vec![0; self.rows.iter().map(|seen| seen.kinds.len()).max().unwrap_or(0)];
+        self.rows.iter().flat_map(|seen| seen.columns_of(kind)).for_each(|at| counts[at] += 1);
         counts
     }
 }
 
-impl PreviewRow {
+impl Seen {
     pub(super) fn kind(&self, at: usize) -> Kind {
         self.kinds.get(at).copied().unwrap_or(Kind::Missing)
     }
 
-    /// The columns where it has cells of this kind.
     pub(super) fn columns_of(&self, kind: Kind) -> impl Iterator<Item = usize> {
         (0..self.kinds.len()).filter(move |&at| self.kinds[at] == kind)
+    }
+
+    pub(super) fn has_time(&self, at: usize) -> bool {
+        matches!(self.kind(at), Kind::Date | Kind::Yearless | Kind::Number)
     }
 
     pub(super) fn has_number_besides(&self, column: Option<usize>) -> bool {
@@ -80,6 +102,6 @@ impl PreviewRow {
 }
 
 /// The number of different cells that `rows` have in a column.
-pub(super) fn distinct<'a>(rows: impl IntoIterator<Item = &'a PreviewRow>, at: usize) -> usize {
+pub(super) fn distinct<'a>(rows: impl IntoIterator<Item = &'a Seen>, at: usize) -> usize {
     rows.into_iter().map(|seen| seen.row.cell(at)).collect::<HashSet<_>>().len()
 }

@@ -1,16 +1,15 @@
 //! Finds the separator: the one that leaves the most numbers and dates whole.
 
-use super::{
-    kind::Kind,
-    row::{Row, RowSource},
-    text::TextRows,
+use super::{preview::Kind, row::Row, text};
+use crate::{
+    DecimalMark, ReadOptions,
+    origin::{Line, Origin},
 };
-use crate::{DecimalMark, ReadOptions, origin::Origin};
 
-const LINES: usize = 100;
+const LINES: Line = 200;
 
 /// The separator of a table that starts with `head`.
-pub(crate) fn separator(head: &[u8], options: &ReadOptions) -> u8 {
+pub(super) fn find(head: &[u8], options: &ReadOptions) -> u8 {
     if let Some(separator) = options.separator {
         return separator.0;
     }
@@ -22,23 +21,18 @@ pub(crate) fn separator(head: &[u8], options: &ReadOptions) -> u8 {
     }
     let bare_decimal_commas = options.decimal == Some(DecimalMark::Comma) && !head.contains(&b'"');
     // The last wins a tie: a comma may be a decimal mark, and a tab may be padding.
-    let marks = [b',', b'|', b'\t', b';'].into_iter().skip(usize::from(bare_decimal_commas));
-    // A mark that is not there splits nothing.
-    let marks = marks.filter(|&mark| memchr::memchr(mark, head).is_some());
-    let best =
-        marks.map(|mark| (Split::of(head, mark), mark)).max_by_key(|(split, _)| split.merit());
-    // Dates and units have spaces too, so those separate only if nothing else does.
-    let spaces = || Split::of(head, b' ');
-    match best {
-        Some((split, mark))
-            if split.rows_with_data * 2 >= split.rows_with_digits && split.cells > 0 =>
-        {
-            mark
-        }
-        _ if spaces().data > spaces().rows_with_data => b' ',
-        Some((split, mark)) if split.cells > 0 => mark,
-        _ if bare_decimal_commas => b';',
-        _ => b',',
+    let marks = b",|\t;"[usize::from(bare_decimal_commas)..].iter().filter(|m| head.contains(m));
+    let splits = marks.map(|&mark| (Split::of(head, mark), mark)).filter(|(s, _)| s.cells > 0);
+    // Cells count where there is no data to see, as when the header fills the head.
+    match splits
+        .max_by_key(|(split, _)| (split.data, if split.data == 0 { split.cells } else { 0 }))
+    {
+        Some((split, mark)) if split.rows_with_data * 2 >= split.rows_with_digits => mark,
+        // Dates and units have spaces too, so those separate only if nothing else does.
+        _ if matches!(Split::of(head, b' '), split if split.data > split.rows_with_data) => b' ',
+        Some((_, mark)) => mark,
+        None if bare_decimal_commas => b';',
+        None => b',',
     }
 }
 
@@ -46,7 +40,7 @@ pub(crate) fn separator(head: &[u8], options: &ReadOptions) -> u8 {
 #[derive(Default)]
 struct Split {
     cells: usize,
-    /// The cells that are numbers or dates.
+    /// The cells that are numbers or times.
     data: usize,
     rows_with_data: usize,
     rows_with_digits: usize,
@@ -54,28 +48,19 @@ struct Split {
 
 impl Split {
     fn of(head: &[u8], separator: u8) -> Self {
-        let origin = Origin::lines("");
-        let mut rows = TextRows::new(&origin, head, separator);
-        let (mut split, mut row) = (Self::default(), Row::default());
-        for _ in 0..LINES {
-            // A fault is reported when the table is read, and the head may end inside a row.
-            if !rows.read(&mut row).unwrap_or(false) {
-                break;
-            }
-            split.rows_with_digits += usize::from(row.text.contains(|c: char| c.is_ascii_digit()));
-            if row.len() > 1 {
+        let (mut split, mut row, origin) = (Self::default(), Row::default(), Origin::new(""));
+        let mut next = text::rows(&origin, head, separator);
+        // A fault is reported when the table is read, and the head may end inside a row.
+        while row.line < LINES && next(&mut row).unwrap_or(false) {
+            split.rows_with_digits += usize::from(row.record.as_slice().contains(char::is_numeric));
+            if row.record.len() > 1 {
                 let kinds = row.cells().map(|cell| Kind::of(cell, &[]));
-                let data = kinds.filter(|kind| matches!(kind, Kind::Number | Kind::Date)).count();
-                split.cells += row.len();
+                let data = kinds.filter(|kind| !matches!(kind, Kind::Text | Kind::Missing)).count();
+                split.cells += row.record.len();
                 split.data += data;
                 split.rows_with_data += usize::from(data > 0);
             }
         }
         split
-    }
-
-    /// Cells count where there is no data to see, as when the header fills the head.
-    fn merit(&self) -> (usize, usize) {
-        (self.data, if self.data == 0 { self.cells } else { 0 })
     }
 }

@@ -11,14 +11,13 @@ use loadpred_core::{Error, Result, TimeZone, Timestamp};
 
 use crate::{
     ReadOptions,
-    batch::Millis,
-    origin::{Lines, Origin, Quoted},
+    millis::timestamp,
+    origin::{Origin, quoted},
     runs::Runs,
 };
-pub(crate) use count::{epoch_unit, millis};
-pub(crate) use reader::{Stamp, TimeReader};
-pub(crate) use spelling::is_time_of_day;
-pub(crate) use written::Written;
+pub(crate) use count::epoch_unit;
+pub(crate) use reader::TimeReader;
+pub(crate) use spelling::parse as parse_date;
 
 /// Reads a time in any spelling that a table may use. One with no offset is on the clock of `zone`.
 ///
@@ -31,22 +30,13 @@ pub(crate) use written::Written;
 /// ```
 pub fn parse_time(text: &str, zone: &TimeZone) -> Result<Timestamp> {
     let options = ReadOptions { zone: zone.clone(), ..ReadOptions::default() };
-    let origin = Origin::lines(text);
-    let mut clock = TimeReader::new(&options, &origin);
-    let stamp = clock.read(text.trim(), 0).ok();
-    let instants = stamp.and_then(|stamp| {
-        clock.settle().ok()?.instants(&Runs::of(stamp.pack()), &Lines::default()).ok()
-    });
-    instants.map(|instants| timestamp(instants[0])).ok_or_else(|| {
-        Error::input(Quoted(text), "not one certain time; write it like 2026-03-13T23:40:00Z")
-    })
-}
-
-/// The instant, held within the years that a `Timestamp` has.
-pub(crate) fn timestamp(millis: Millis) -> Timestamp {
-    Timestamp::from_millisecond(millis).unwrap_or(if millis < 0 {
-        Timestamp::MIN
-    } else {
-        Timestamp::MAX
-    })
+    let (mut reader, mut stamps) = (TimeReader::new(&options), Runs::default());
+    let read = reader.read(text.trim(), 0).map(|stamp| stamps.push(stamp));
+    let is_certain = read.is_ok() && reader.settle(&Origin::new(text)).is_ok();
+    match reader.instants(&stamps) {
+        Ok(instants) if is_certain => Ok(timestamp(instants[0])),
+        _ => {
+            Err(Error::input(quoted(text), "not one certain time; write it like 2026-03-13T23:40Z"))
+        }
+    }
 }

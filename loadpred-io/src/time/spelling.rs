@@ -1,28 +1,45 @@
-//! Reads dates that are not ISO 8601, as spreadsheets, logs and people write them.
-//!
-//! A time of day is known by its colon. What remains must be a date and words that go with one.
+//! Reads dates as programs, spreadsheets, logs and people write them.
+
+use jiff::fmt::temporal::Pieces;
 
 use super::{
     words::{self, Word},
-    written::{Day, Written},
+    written::{Day, Written, days},
 };
 
-pub(super) fn parse(cell: &str) -> Option<Written> {
-    let parts = Parts::scan(cell)?;
-    let day = match (parts.month, &parts.numbers[..parts.count]) {
-        (Some(month), &[(year, 4), (day, 1..=2)] | &[(day, 1..=2), (year, 2 | 4)]) => {
-            Day::of(year, month, day)?
-        }
-        (None, &[(year, 4), (month, 1..=2), (day, 1..=2)]) => Day::of(year, month, day)?,
-        (None, &[(a, 1..=2), (b, 1..=2), (c, 2 | 4)]) => Day::Numbers([a, b, c]),
-        _ => return None,
-    };
-    Some(Written { day, millis: parts.millis()?, offset: parts.offset })
+pub(super) fn parse_iso(cell: &str) -> Option<Written> {
+    if !matches!(cell.as_bytes(), [_, _, _, _, b'-', ..] | [_, _, _, _, _, _, _, _, b'T', ..]) {
+        return None;
+    }
+    let pieces = Pieces::parse(cell).ok()?;
+    let time = pieces.time().unwrap_or_default();
+    let seconds = (time.hour() as u32 * 60 + time.minute() as u32) * 60 + time.second() as u32;
+    let offset = pieces.to_numeric_offset().map(|offset| offset.seconds());
+    let millis = seconds * 1000 + time.millisecond() as u32;
+    Some(Written { day: Day::Known(days(pieces.date())), millis, offset })
 }
 
-/// Whether a cell is a time of day with no date.
-pub(crate) fn is_time_of_day(cell: &str) -> bool {
-    Parts::scan(cell).is_some_and(|parts| parts.clock.is_some() && parts.count == 0)
+/// A time of day is known by its colon. What remains must be a date and words that go with one.
+pub(crate) fn parse(cell: &str) -> Option<Written> {
+    parse_iso(cell).or_else(|| {
+        let parts = Parts::scan(cell)?;
+        let day = match (parts.month, &parts.numbers[..parts.count]) {
+            (Some(month), &[(year, 4), (day, 1..=2)] | &[(day, 1..=2), (year, 2 | 4)])
+            | (None, &[(year, 4), (month, 1..=2), (day, 1..=2)]) => Day::of(year, month, day)?,
+            (Some(month), &[(year, 4)])
+            | (None, &[(year, 4), (month, 2)] | &[(month, 1..=2), (year, 4)]) => {
+                Day::of(year, month, 1)?
+            }
+            (None, &[(a, 1..=2), (b, 1..=2), (c, 2 | 4)]) => Day::Numbers([a, b, c]),
+            (Some(month), &[(day, 1..=2)]) => Day::MonthAndDay(month, day),
+            (None, &[(a @ 1..=31, 1..=2), (b @ 1..=31, 1..=2)]) if a.min(b) <= 12 => {
+                Day::NoYear(a, b)
+            }
+            (None, []) if parts.clock.is_some() => Day::Absent,
+            _ => return None,
+        };
+        Some(Written { day, millis: parts.millis()?, offset: parts.offset })
+    })
 }
 
 #[derive(Default)]

@@ -1,105 +1,59 @@
-//! A time as it is written, which may leave open its date order and its offset.
+//! A time as it is written, which may leave open its year, its date order and its offset.
 
-use std::ops::Range;
+use jiff::civil::{Date, date};
 
-use jiff::{
-    civil::{Date, date},
-    fmt::temporal::Pieces,
-};
+use crate::DateOrder::{self, Dmy, Mdy, Ymd};
 
-use super::spelling;
-use crate::{
-    DateOrder,
-    batch::{DAY, Millis},
-};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(crate) struct Written {
-    pub(super) day: Day,
+    pub(crate) day: Day,
     /// Since midnight.
-    pub(super) millis: u32,
+    pub(crate) millis: u32,
     /// Seconds east of UTC.
     pub(super) offset: Option<i32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Day {
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Day {
     /// Days since 1970.
     Known(i64),
     /// The numbers of a date such as `03/04/2026`, in their order.
     Numbers([i16; 3]),
-}
-
-impl Written {
-    /// Reads a date, with or without a time of day.
-    pub(crate) fn parse(cell: &str) -> Option<Self> {
-        Self::parse_iso(cell).or_else(|| spelling::parse(cell))
-    }
-
-    fn parse_iso(cell: &str) -> Option<Self> {
-        if !matches!(cell.as_bytes(), [_, _, _, _, b'-', ..] | [_, _, _, _, _, _, _, _, b'T', ..]) {
-            return None;
-        }
-        let pieces = Pieces::parse(cell).ok()?;
-        let time = pieces.time().unwrap_or_default();
-        let seconds = (time.hour() as u32 * 60 + time.minute() as u32) * 60 + time.second() as u32;
-        Some(Self {
-            day: Day::from(pieces.date()),
-            millis: seconds * 1000 + time.millisecond() as u32,
-            offset: pieces.to_numeric_offset().map(|offset| offset.seconds()),
-        })
-    }
-
-    /// Milliseconds since its midnight.
-    pub(crate) fn time_of_day(self) -> f64 {
-        self.millis.into()
-    }
-
-    /// A time `millis` after the start of 1970 on a clock with this `offset`.
-    pub(super) fn since_epoch(millis: Millis, offset: Option<i32>) -> Self {
-        let day = Day::Known(millis.div_euclid(DAY));
-        Self { day, millis: millis.rem_euclid(DAY) as u32, offset }
-    }
+    /// Those of a date such as `03/04`.
+    NoYear(i16, i16),
+    MonthAndDay(i16, i16),
+    Absent,
 }
 
 impl Day {
-    /// Days since 1970, if the date exists in this order.
-    pub(super) fn resolve(self, order: DateOrder) -> Option<i64> {
+    pub(crate) fn has_year(self) -> bool {
+        matches!(self, Self::Known(_) | Self::Numbers(_))
+    }
+
+    /// Days since 1970, if the date exists in this order. One with no year is the first such date
+    /// from `start` on.
+    pub(super) fn resolve(self, order: DateOrder, start: Date) -> Option<i64> {
         match (self, order) {
             (Self::Known(days), _) => Some(days),
-            (Self::Numbers([d, m, y]), DateOrder::Dmy)
-            | (Self::Numbers([m, d, y]), DateOrder::Mdy)
-            | (Self::Numbers([y, m, d]), DateOrder::Ymd) => Self::of(y, m, d)?.resolve(order),
+            (Self::Absent, _) => Some(days(start)),
+            (Self::Numbers([d, m, y]), Dmy)
+            | (Self::Numbers([m, d, y]), Mdy)
+            | (Self::Numbers([y, m, d]), Ymd) => Self::of(y, m, d)?.resolve(order, start),
+            (Self::NoYear(d, m), Dmy) | (Self::NoYear(m, d) | Self::MonthAndDay(m, d), _) => {
+                let has_passed = (m, d) < (start.month().into(), start.day().into());
+                Self::of(start.year() + i16::from(has_passed), m, d)?.resolve(order, start)
+            }
         }
     }
 
     /// A year of two digits is from 1969 to 2068, as in POSIX.
     pub(super) fn of(year: i16, month: i16, day: i16) -> Option<Self> {
-        let century = match year {
-            0..69 => 2000,
-            69..100 => 1900,
-            _ => 0,
-        };
-        Date::new(century + year, month.try_into().ok()?, day.try_into().ok()?).ok().map(Self::from)
+        let year = if year < 100 { (year + 31) % 100 + 1969 } else { year };
+        let date = Date::new(year, month.try_into().ok()?, day.try_into().ok()?);
+        date.ok().map(days).map(Self::Known)
     }
 }
 
-impl From<Date> for Day {
-    fn from(day: Date) -> Self {
-        Self::Known(day.duration_since(date(1970, 1, 1)).as_hours() / 24)
-    }
-}
-
-/// Where `2026-03-13T23:40:00` has its time of day.
-pub(super) const ISO_CLOCK: Range<usize> = 11..19;
-
-/// The seconds since midnight that a cell has at [`ISO_CLOCK`].
-#[inline]
-pub(super) fn iso_seconds(cell: &[u8]) -> Option<u32> {
-    let &[h, hh, b':', m, mm, b':', s, ss] = cell.get(ISO_CLOCK)? else { return None };
-    let pair = |tens: u8, ones: u8, limit: u32| {
-        let [tens, ones] = [tens, ones].map(|digit| u32::from(digit.wrapping_sub(b'0')));
-        Some(tens * 10 + ones).filter(|&number| ones < 10 && number < limit)
-    };
-    Some(pair(h, hh, 24)? * 3600 + pair(m, mm, 60)? * 60 + pair(s, ss, 60)?)
+pub(super) fn days(day: Date) -> i64 {
+    day.duration_since(date(1970, 1, 1)).as_hours() / 24
 }

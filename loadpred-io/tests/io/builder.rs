@@ -34,15 +34,15 @@ fn a_restart_between_steps_leaves_the_step_as_it_was() {
 
 #[test]
 fn times_with_no_rhythm_need_a_step() {
-    assert_says(&show(build([0, 7, 107, 118, 161, 340, 357], "")), &["--step"]);
-    assert_says(&show(build([0], "")), &["--step"]);
+    assert_says(&show(build([0, 7, 107, 118, 161, 340, 357], "")), &["`step`"]);
+    assert_says(&show(build([0], "")), &["`step`"]);
 }
 
 #[test]
 fn two_readings_in_a_step_need_an_aggregate() {
-    let seconds = [0, 60, 240, 300];
-    assert_says(&show(build(seconds, "step=5m")), &["\"x\" has two values", "--aggregate"]);
-    for (aggregate, loads) in [("max", "x: 3 4"), ("mean", "x: 2 4"), ("sum", "x: 6 4")] {
+    let seconds = [0, 60, 240, 300, 480, 540];
+    assert_says(&show(build(seconds, "step=5m")), &["\"x\" has two values", "`aggregate`"]);
+    for (aggregate, loads) in [("max", "x: 3 6"), ("mean", "x: 2 5"), ("sum", "x: 6 15")] {
         assert_says(&show(build(seconds, &format!("step=5m aggregate={aggregate}"))), &[loads]);
     }
 }

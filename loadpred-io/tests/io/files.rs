@@ -29,9 +29,9 @@ fn a_byte_order_mark_or_the_option_decides_the_encoding() {
     let utf16: Vec<_> =
         format!("\u{feff}{TABLE}").encode_utf16().flat_map(u16::to_be_bytes).collect();
     assert_eq!(read(&utf16, ""), TRACE);
-    assert_says(&read(&utf16[2..], ""), &["line 1", "--encoding"]);
+    assert_says(&read(&utf16[2..], ""), &["line 1", "`encoding`"]);
     let latin1: Vec<_> = TABLE.chars().map(|letter| letter as u8).collect();
-    assert_says(&read(&latin1, ""), &["line 1", "--encoding"]);
+    assert_says(&read(&latin1, ""), &["line 1", "`encoding`"]);
     assert_eq!(read(&latin1, "encoding=windows-1252"), TRACE);
 }
 
@@ -44,7 +44,7 @@ fn a_series_may_span_files() {
 #[test]
 fn files_that_clash_may_each_have_their_own_series() {
     let files = [("a.csv", TABLE), ("b.csv", &TABLE.replace(",2\n", ",3\n"))];
-    assert_says(&read_files(&files, ""), &["b.csv, line 3", "a.csv", "--per-file"]);
+    assert_says(&read_files(&files, ""), &["b.csv, line 3", "a.csv", "`per_file`"]);
     assert_says(&read_files(&files, "per-file=yes"), &["| a: 1 2 | b: 1 3"]);
 }
 
@@ -68,8 +68,8 @@ fn azure_readings_have_seconds_from_zero() {
 
 #[test]
 fn alibaba_readings_are_irregular_and_have_markers() {
-    let table =
-        "m_1,10,40,92,,,43.0,33.1,5\nm_1,50,44,92,,,43.0,33.1,101\nm_1,320,30,90,,,43.0,33.1,7\n";
+    let table = "m_1,10,40,92,,,43.0,33.1,5\nm_1,50,44,92,,,43.0,33.1,101\nm_1,320,30,90,,,43.0,33.1,7\n\
+         m_1,600,30,90,,,43.0,33.1,7\n";
     let trace =
         read(table, "time=2 unit=s key=1 value=3 value=9 missing=101 step=5m aggregate=mean");
     assert_says(&trace, &["| m_1/column 3: 42 30 | m_1/column 9: 5 7"]);

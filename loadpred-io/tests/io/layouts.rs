@@ -94,13 +94,13 @@ fn rows_without_times_are_counted_from_the_start() {
     assert_eq!(read("api,db\n1.5,30\n2,40\n", start), TWO);
     assert_says(&read("1\nNaN\n\"\"\n4\n\n", start), &["08:00:00Z 1h | column 1: 1 _ _ 4"]);
     assert_says(&read("7\n1\n2\n", &format!("{start} header=yes")), &["| 7: 1 2"]);
-    assert_says(&read("1\n2\n", ""), &["line 1", "--start and --step"]);
+    assert_says(&read("1\n2\n", ""), &["line 1", "`start` and `step`"]);
 }
 
 #[test]
 fn a_lone_column_with_commas_may_be_two() {
     let start = "start=2026-05-20T08:00Z step=1h";
-    assert_says(&read("1,5\n2,25\n", start), &["line 1", "--decimal comma"]);
+    assert_says(&read("1,5\n2,25\n", start), &["line 1", "`decimal` comma"]);
     assert_says(&read("1,5\n2,25\n", &format!("{start} decimal=comma")), &["| column 1: 1.5 2.25"]);
     assert_says(&read("1,5\n2,25\n", &format!("{start} separator=comma")), &["| column 2: 5 25"]);
 }
@@ -116,7 +116,7 @@ fn a_broken_row_is_refused_with_its_line() {
         ("time,api\nA,1\n,2\nB,3\n", ["line 3", "time is missing"]),
         ("time,\"a\nb\"\nA,1\nB,\"2\n", ["line 4", "never closed"]),
         ("time,host,cpu\nA,x,1\nA,,2\nB,x,3\n", ["line 3", "\"host\" is empty"]),
-        ("time,api\nA,1\nB,2\nA,3\n", ["line 4", "--aggregate"]),
+        ("time,api\nA,1\nB,2\nA,3\n", ["line 4", "`aggregate`"]),
         ("site,A,B,A,B,A\nx,1,2,3,4,5\n", ["line 1", "transpose"]),
         ("time,api\n", ["t.csv", "no readings"]),
     ] {
@@ -128,6 +128,6 @@ fn a_broken_row_is_refused_with_its_line() {
 fn an_unknown_column_is_refused_with_those_that_exist() {
     assert_says(
         &read(dated("time,api\nA,1\n"), "value=cpu"),
-        &["--value-column", "\"time\", \"api\""],
+        &["value_columns: ", "\"time\", \"api\""],
     );
 }

@@ -30,6 +30,6 @@ fn gzip_that_unpacks_without_end_is_refused() {
 fn readings_a_century_apart_fill_no_memory() {
     let table = "time,x\n1926-05-20,1\n2026-05-20,2\n";
     assert_says(&read(table, ""), &["36525d apart"]);
-    assert_says(&read(table, "step=1s"), &["1926-05-20", "limit of 100000000 steps", "--step"]);
+    assert_says(&read(table, "step=1s"), &["1926-05-20", "limit of 100000000 steps", "`step`"]);
     assert_says(&read(table, "step=1m"), &["limit of 30000000 empty steps"]);
 }

@@ -1,9 +1,10 @@
 //! Tests of the public API, as one program so that it is linked once.
 
 mod builder;
-mod fast_path;
+mod columns;
 mod files;
 mod json;
+mod large;
 mod layouts;
 mod limits;
 mod numbers;
@@ -14,5 +15,8 @@ mod prometheus;
 mod reading;
 #[cfg(feature = "prometheus")]
 mod real_prometheus;
+#[cfg(feature = "prometheus")]
+mod requests;
 mod sites;
 mod times;
+mod warnings;

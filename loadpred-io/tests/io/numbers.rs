@@ -22,9 +22,9 @@ fn digits_may_be_grouped_in_any_locale() {
 
 #[test]
 fn a_mark_that_may_group_thousands_needs_proof_or_the_option() {
-    assert_says(&loads(';', &["998", "1.203"], ""), &["line 3", "1.203 or 1203", "--decimal"]);
-    assert_says(&loads('\t', &["998", "1.203"], ""), &["line 3", "--decimal"]);
-    assert_says(&loads(',', &["998", "1,203"], ""), &["line 3", "1203 or 1.203", "--decimal"]);
+    assert_says(&loads(';', &["998", "1.203"], ""), &["line 3", "1.203 or 1203", "`decimal`"]);
+    assert_says(&loads('\t', &["998", "1.203"], ""), &["line 3", "`decimal`"]);
+    assert_says(&loads(',', &["998", "1,203"], ""), &["line 3", "1203 or 1.203", "`decimal`"]);
     assert_eq!(loads(';', &["998", "1.203"], "decimal=comma"), "998 1203");
     assert_eq!(loads(',', &["998", "1.203"], ""), "998 1.203");
 }
@@ -58,7 +58,7 @@ fn the_spellings_of_a_missing_value_are_gaps() {
 fn what_is_no_load_is_refused_with_its_line_and_column() {
     for cell in ["2..5", "1,2,3", "about 3", "3x", "1e999", "\u{1b}[2J"] {
         let refusal = loads(',', &["1", cell], "");
-        assert_says(&refusal, &["line 3", "in \"x\"", "--missing"]);
+        assert_says(&refusal, &["line 3", "in \"x\"", "`missing`"]);
         assert!(!refusal.contains('\u{1b}'));
     }
 }

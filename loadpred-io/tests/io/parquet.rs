@@ -86,3 +86,28 @@ fn a_damaged_file_never_panics() {
         read(damaged, "");
     }
 }
+
+/// One column with `rows` values that are all missing, which take almost no bytes.
+fn empty_rows(rows: usize) -> Result<Vec<u8>> {
+    let schema = Arc::new(parse_message_type("message m { optional double cpu; }")?);
+    let properties = WriterProperties::builder().set_data_page_row_count_limit(rows).build();
+    let mut writer = SerializedFileWriter::new(Vec::new(), schema, Arc::new(properties))?;
+    let mut group = writer.next_row_group()?;
+    let mut column = group.next_column()?.expect("a column in the schema");
+    column.typed::<DoubleType>().write_batch(&[], Some(&vec![0; rows]), None)?;
+    column.close()?;
+    group.close()?;
+    writer.into_inner()
+}
+
+#[test]
+fn runs_of_values_count_towards_the_limit() {
+    let file = empty_rows(18 << 20).unwrap();
+    assert_says(&read(file, "start=2026-05-20 step=1s"), &["limit of 200 times its size"]);
+}
+
+#[test]
+fn a_fault_is_named_by_its_row() {
+    let far = file("TIMESTAMP_MILLIS", 1 << 50, Compression::UNCOMPRESSED).unwrap();
+    assert_says(&read(far, ""), &["row 3", "out of range"]);
+}

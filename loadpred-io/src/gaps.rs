@@ -4,41 +4,49 @@ use std::{borrow::Cow, collections::BTreeMap, time::Duration};
 
 use loadpred_core::Span;
 
-use crate::batch::{DAY, Millis};
+use crate::millis::{DAY, Millis, common_divisor};
 
 /// The units that people choose steps in, longest first.
 const ROUND_UNITS: [Millis; 8] = [DAY, 3_600_000, 300_000, 60_000, 5000, 1000, 100, 10];
 
 /// How often each gap between neighbouring times occurs.
-#[derive(Default)]
-pub(super) struct Gaps(BTreeMap<Millis, u64>);
+pub(crate) struct Gaps(BTreeMap<Millis, u64>);
 
 impl Gaps {
-    pub(super) fn count(&mut self, times: &[Millis]) {
-        let mut times = Cow::Borrowed(times);
-        if !times.is_sorted() {
-            times.to_mut().sort_unstable();
+    pub(crate) fn of<'a>(axes: impl Iterator<Item = &'a [Millis]> + Clone) -> Self {
+        let mut counts = BTreeMap::new();
+        // Where each file is a snapshot, no axis has two times.
+        let firsts: Vec<_> = axes.clone().filter_map(<[_]>::first).copied().collect();
+        let mut count = |times: &[Millis]| {
+            let times = sorted(times);
+            let mut gaps =
+                times.array_windows().map(|[a, b]| b - a).filter(|&gap| gap > 0).peekable();
+            while let Some(gap) = gaps.next() {
+                let repeats = std::iter::from_fn(|| gaps.next_if_eq(&gap)).count() as u64;
+                *counts.entry(gap).or_default() += 1 + repeats;
+            }
+            counts.len()
+        };
+        if axes.map(&mut count).sum::<usize>() == 0 {
+            count(&firsts);
         }
-        let mut gaps =
-            times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0).peekable();
-        while let Some(gap) = gaps.next() {
-            let repeats = std::iter::from_fn(|| gaps.next_if_eq(&gap)).count() as u64;
-            *self.0.entry(gap).or_default() += 1 + repeats;
-        }
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        Self(counts)
     }
 
     /// The step that explains the gaps as whole steps, give or take some jitter.
-    pub(super) fn step(&self) -> Result<Duration, String> {
+    pub(crate) fn step(&self) -> Result<Duration, String> {
         let (Some(shortest), Some(low), Some(median)) =
             (self.quantile(0.0), self.quantile(0.1), self.quantile(0.5))
         else {
-            return Err("all readings have the same time, which shows no step; pass --step".into());
+            return Err("all readings have the same time, which shows no step; pass `step`".into());
         };
-        let divisor = self.0.keys().copied().fold(0, greatest_common_divisor);
+        // A change of the clocks moves a reading by an hour, and months differ by days.
+        if median > 27 * DAY && self.share(|gap| (gap + DAY / 2) % shortest >= DAY) > 0.0 {
+            return Err("the readings are months apart, and months differ in length; give daily \
+                        readings, or pass `step` 1d to keep their dates"
+                .into());
+        }
+        let divisor = self.0.keys().copied().fold(0, common_divisor);
         // Where most rows were dropped, the step is not the usual gap, but it divides them all.
         // A stray reading, or one that was logged twice, makes a gap that is rarer or far shorter.
         let common = self.share(|gap| gap == divisor);
@@ -48,7 +56,7 @@ impl Gaps {
         let step = (exact.then_some(divisor))
             .or_else(|| jittered.into_iter().find(|&step| self.fits(step)))
             .or(sparse.then_some(divisor))
-            .ok_or("the times have no regular step; pass --step, with --aggregate if need be")?;
+            .ok_or("the times have no regular step; pass `step`, with `aggregate` if need be")?;
         let duration = Duration::from_millis(step.unsigned_abs());
         if step > 366 * DAY {
             let apart = Span::Time(duration);
@@ -88,7 +96,7 @@ impl Gaps {
         passed.sum::<u64>() as f64 / self.total()
     }
 
-    fn quantile(&self, share: f64) -> Option<Millis> {
+    pub(crate) fn quantile(&self, share: f64) -> Option<Millis> {
         let mut rest = share * self.total();
         self.0.iter().find_map(|(&gap, &count)| {
             rest -= count as f64;
@@ -97,6 +105,10 @@ impl Gaps {
     }
 }
 
-fn greatest_common_divisor(a: Millis, b: Millis) -> Millis {
-    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
+pub(crate) fn sorted(times: &[Millis]) -> Cow<'_, [Millis]> {
+    let mut times = Cow::Borrowed(times);
+    if !times.is_sorted() {
+        times.to_mut().sort_unstable();
+    }
+    times
 }
