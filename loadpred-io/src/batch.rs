@@ -2,13 +2,9 @@
 
 use std::{path::Path, sync::Arc};
 
-use crate::{
-    Layout, Warning,
-    millis::{Extent, Millis, cover},
-    names,
-    origin::{Line, Origin},
-    runs::Runs,
-};
+use crate::{Extent, Layout, Line, Millis, Origin, Runs, Warning, millis::cover, names};
+
+const EXTENSIONS: &str = "csv tsv txt json parquet";
 
 /// Rows that share a key. They hold their times once, however many columns of loads they have.
 #[derive(Clone, Debug, Default)]
@@ -58,7 +54,7 @@ impl Batch {
         let name = origin.name.trim_end_matches(".gz");
         let file = Path::new(name).file_name().and_then(|file| file.to_str()).unwrap_or(name);
         // A host's name has dots too, so only what is surely an extension goes.
-        let stem = file.rsplit_once('.').filter(|(_, end)| names::has(names::EXTENSION, end));
+        let stem = file.rsplit_once('.').filter(|(_, end)| names::has(EXTENSIONS, end));
         let stem = stem.map_or(file, |(stem, _)| stem);
         for Frame { key, .. } in &mut self.frames {
             *key = if key.is_empty() { stem.to_owned() } else { format!("{stem}/{key}") };

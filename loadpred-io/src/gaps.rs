@@ -19,8 +19,8 @@ impl Gaps {
         let firsts: Vec<_> = axes.clone().filter_map(<[_]>::first).copied().collect();
         let mut count = |times: &[Millis]| {
             let times = sorted(times);
-            let mut gaps =
-                times.array_windows().map(|[a, b]| b - a).filter(|&gap| gap > 0).peekable();
+            let gaps = times.array_windows().map(|[before, time]| time - before);
+            let mut gaps = gaps.filter(|&gap| gap > 0).peekable();
             while let Some(gap) = gaps.next() {
                 let repeats = std::iter::from_fn(|| gaps.next_if_eq(&gap)).count() as u64;
                 *counts.entry(gap).or_default() += 1 + repeats;
@@ -42,9 +42,8 @@ impl Gaps {
         };
         // A change of the clocks moves a reading by an hour, and months differ by days.
         if median > 27 * DAY && self.share(|gap| (gap + DAY / 2) % shortest >= DAY) > 0.0 {
-            return Err("the readings are months apart, and months differ in length; give daily \
-                        readings, or pass `step` 1d to keep their dates"
-                .into());
+            let advice = "give daily readings, or pass `step` 1d to keep their dates";
+            return Err(format!("the readings are months apart, which is no fixed step; {advice}"));
         }
         let divisor = self.0.keys().copied().fold(0, common_divisor);
         // Where most rows were dropped, the step is not the usual gap, but it divides them all.
@@ -87,17 +86,13 @@ impl Gaps {
             .unwrap_or(mean.round() as Millis)
     }
 
-    fn total(&self) -> f64 {
-        self.0.values().sum::<u64>() as f64
-    }
-
     fn share(&self, test: impl Fn(Millis) -> bool) -> f64 {
         let passed = self.0.iter().filter(|&(&gap, _)| test(gap)).map(|(_, count)| count);
-        passed.sum::<u64>() as f64 / self.total()
+        passed.sum::<u64>() as f64 / self.0.values().sum::<u64>() as f64
     }
 
     pub(crate) fn quantile(&self, share: f64) -> Option<Millis> {
-        let mut rest = share * self.total();
+        let mut rest = share * self.0.values().sum::<u64>() as f64;
         self.0.iter().find_map(|(&gap, &count)| {
             rest -= count as f64;
             (rest <= 0.0).then_some(gap)

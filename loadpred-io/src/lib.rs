@@ -48,8 +48,8 @@
 
 mod batch;
 mod builder;
+mod choice;
 mod gaps;
-mod gzip;
 mod json;
 pub mod limits;
 mod millis;
@@ -69,11 +69,16 @@ mod time;
 mod warning;
 
 pub use builder::{Findings, TraceBuilder};
-pub use options::{
-    Aggregate, Column, DateOrder, DecimalMark, Encoding, ReadOptions, Separator, TimeUnit,
-};
+pub use choice::{Aggregate, DateOrder, DecimalMark, Encoding, Separator, TimeUnit};
+pub use options::{Column, ReadOptions};
 #[cfg(feature = "prometheus")]
 pub use prometheus::{Header, Prometheus, Token};
 pub use table::Layout;
 pub use time::parse_time;
 pub use warning::{Warning, is_counter, is_sparse};
+
+use batch::{Batch, Frame};
+use gaps::Gaps;
+use millis::{DAY, Extent, Millis};
+use origin::{Line, Origin, quoted};
+use runs::Runs;

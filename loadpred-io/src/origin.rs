@@ -8,7 +8,7 @@ use loadpred_core::Error;
 pub(crate) type Line = i64;
 
 /// Where readings came from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Origin {
     pub(crate) name: Arc<str>,
     /// What a [`Line`] counts there.

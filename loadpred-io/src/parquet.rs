@@ -2,30 +2,20 @@
 //!
 //! Each value is written as text that reads back to the same value.
 
-use std::{
-    fmt::{self, Write},
-    io::Read,
-    panic::{AssertUnwindSafe, catch_unwind},
-};
+use std::fmt::{self, Write};
+use std::io::Read;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bytes::Bytes;
 use jiff::{Timestamp, tz::Offset};
 use loadpred_core::{Error, Result};
-use parquet::{
-    basic::{ConvertedType, LogicalType, TimeUnit},
-    file::reader::{FileReader, SerializedFileReader},
-    record::{Field, reader::RowIter},
-    schema::types::{Type, TypePtr},
-};
+use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
+use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::record::{Field, reader::RowIter};
+use parquet::schema::types::{Type, TypePtr};
 
-use crate::{
-    DecimalMark, ReadOptions,
-    batch::Batch,
-    limits,
-    millis::DAY,
-    origin::Origin,
-    table::{self, Row},
-};
+use crate::table::{self, Row};
+use crate::{Batch, DAY, DecimalMark, Origin, ReadOptions, limits};
 
 pub(crate) fn read(origin: &Origin, mut reader: impl Read, options: &ReadOptions) -> Result<Batch> {
     // The index is at the end, and standard input can't seek.
@@ -48,6 +38,7 @@ pub(crate) fn read(origin: &Origin, mut reader: impl Read, options: &ReadOptions
                 cell.clear();
                 let written = write_cell(&mut cell, field, column);
                 written.map_err(|_| origin.error(row.line, "a time is out of range"))?;
+                // A zero would part the cells of a key.
                 if cell.contains('\0') {
                     cell = cell.escape_debug().collect();
                 }

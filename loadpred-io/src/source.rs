@@ -1,15 +1,13 @@
 //! Opens files and streams, and tells their formats apart by their first bytes.
 
-use std::{
-    fs::File,
-    io::{self, BufReader, Cursor, Read},
-    path::Path,
-};
+use std::io::{self, BufReader, Cursor, Read, Take};
+use std::{fs::File, path::Path};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
 use loadpred_core::{Error, Result, Trace};
 
-use crate::{Findings, ReadOptions, TraceBuilder, batch::Batch, gzip, json, origin::Origin, table};
+use crate::{Batch, Findings, Origin, ReadOptions, TraceBuilder, json, limits, table};
 
 /// Enough text to see the separator of a table, below any title.
 const HEAD_BYTES: u64 = 256 << 10;
@@ -29,8 +27,7 @@ impl ReadOptions {
 
     /// Reads a stream, which errors call `name`.
     pub fn read_from(&self, name: &str, mut reader: impl Read) -> Result<Trace> {
-        let origin = Origin::new(name);
-        self.gather(vec![self.unpack(origin, &mut reader)?])?.build()
+        self.gather(vec![self.unpack(Origin::new(name), &mut reader)?])?.build()
     }
 
     pub(crate) fn gather(&self, sources: Vec<(Origin, Batch)>) -> Result<TraceBuilder> {
@@ -60,12 +57,12 @@ impl ReadOptions {
     }
 
     fn unpack(&self, origin: Origin, reader: &mut dyn Read) -> Result<(Origin, Batch)> {
-        match peek(&origin, reader, 2)? {
-            (head, bytes) if head == gzip::MAGIC => {
-                self.parse(origin, &mut gzip::Unpacked::new(bytes))
-            }
-            (_, mut bytes) => self.parse(origin, &mut bytes),
+        let (head, mut bytes) = peek(&origin, reader, 2)?;
+        if head != [0x1f, 0x8b] {
+            return self.parse(origin, &mut bytes);
         }
+        let decoder = MultiGzDecoder::new(bytes.take(u64::MAX));
+        self.parse(origin, &mut Unpacked { decoder, bytes: 0 })
     }
 
     fn parse(&self, origin: Origin, reader: &mut dyn Read) -> Result<(Origin, Batch)> {
@@ -91,20 +88,36 @@ impl ReadOptions {
         let batch = if json::is_json(&head) {
             json::read(&origin, BufReader::new(text), self)?
         } else {
-            table::read_text(&origin, &head, text, self)?
+            let separator = table::separator(&head, self);
+            table::read(&origin, table::of_text(&origin, text, separator), Some(separator), self)?
         };
         Ok((origin, batch))
     }
 }
 
 /// The start of a stream, and all of it.
-fn peek<R: Read>(
-    origin: &Origin,
-    mut reader: R,
-    bytes: u64,
-) -> Result<(Vec<u8>, impl Read + use<R>)> {
+fn peek<R: Read>(of: &Origin, mut reader: R, bytes: u64) -> Result<(Vec<u8>, impl Read + use<R>)> {
     let mut head = Vec::new();
     let outcome = (&mut reader).take(bytes).read_to_end(&mut head);
-    outcome.map_err(|cause| Error::io(&origin.name, cause))?;
+    outcome.map_err(|cause| Error::io(&of.name, cause))?;
     Ok((head.clone(), Cursor::new(head).chain(reader)))
+}
+
+/// Unpacks gzip, within the limit on its expansion.
+struct Unpacked<R> {
+    /// The `Take` never runs out: it is there to count the packed bytes.
+    decoder: MultiGzDecoder<Take<R>>,
+    bytes: u64,
+}
+
+impl<R: Read> Read for Unpacked<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.decoder.read(buffer).map_err(|cause| {
+            io::Error::new(cause.kind(), format!("the gzip data is cut short or damaged: {cause}"))
+        })?;
+        self.bytes += count as u64;
+        let packed = u64::MAX - self.decoder.get_ref().limit();
+        limits::check_unpacked(packed, self.bytes).map_err(io::Error::other)?;
+        Ok(count)
+    }
 }

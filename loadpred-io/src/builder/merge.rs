@@ -3,11 +3,7 @@
 use loadpred_core::{Error, Result};
 
 use super::{Part, TraceBuilder};
-use crate::{
-    Aggregate,
-    millis::{Millis, timestamp},
-    origin::quoted,
-};
+use crate::{Aggregate, Millis, millis::timestamp, quoted};
 
 /// A reading, and where it came from.
 #[derive(Clone, Copy)]
@@ -59,19 +55,18 @@ impl TraceBuilder {
     }
 
     fn clash(&self, name: &str, earlier: Entry, later: Entry) -> Error {
-        let ((origin, frame), source) =
-            (&self.frames[later.frame], &self.frames[earlier.frame].0.name);
+        let (origin, frame) = &self.frames[later.frame];
+        let source = &self.frames[earlier.frame].0.name;
         let (fault, remedy) = if later.time != earlier.time {
             (format!("at {}, in the same step", timestamp(earlier.time)), "a shorter `step`")
         } else if *source != origin.name {
             (format!("in {source}"), "`per_file` if each file has its own series")
         } else {
-            let remedy =
-                "`key_columns` if they are of different series, or `zone` if the clocks went back";
+            let remedy = "`key_columns` if they are two series, or `zone` if the clocks went back";
             ("at the same time".to_owned(), remedy)
         };
-        let (name, load, time, other) =
-            (quoted(name), later.load, timestamp(later.time), earlier.load);
+        let (Entry { load, time, .. }, other) = (later, earlier.load);
+        let (name, time) = (quoted(name), timestamp(time));
         let problem = format!(
             "{name} has two values, {load} at {time} and {other} {fault}; pass `aggregate` max, \
              mean or sum, or {remedy}"

@@ -2,9 +2,8 @@
 
 mod daily;
 mod merge;
+mod omit;
 mod place;
-mod stray;
-mod unfinished;
 
 use std::{fmt::Display, sync::Arc};
 
@@ -12,12 +11,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use loadpred_core::{Error, Result, Timestamp, Trace};
 
-use crate::{
-    Layout, ReadOptions, Warning,
-    batch::{Batch, Frame},
-    limits,
-    origin::{Origin, quoted},
-};
+use crate::{Batch, Frame, Layout, Origin, ReadOptions, Warning, limits, quoted};
 
 /// A trace, and what was found out in reading it.
 #[derive(Clone, Debug)]

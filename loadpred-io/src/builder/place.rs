@@ -4,13 +4,10 @@ use std::{mem::take, time::Duration};
 
 use loadpred_core::{Grid, Result, Series, Span, Trace};
 
-use super::{Findings, Part, TraceBuilder, unfinished::Coverage};
-use crate::{
-    Warning,
-    gaps::Gaps,
-    limits::{GAPS_PER_READING, MAX_GAPS, MAX_GRID_STEPS},
-    millis::{Extent, Millis, cover, timestamp},
-};
+use super::{Findings, Part, TraceBuilder};
+use crate::limits::{GAPS_PER_READING, MAX_GAPS, MAX_GRID_STEPS};
+use crate::millis::{cover, timestamp};
+use crate::{Extent, Gaps, Millis, Warning};
 
 impl TraceBuilder {
     /// Lays the readings on a grid whose step 0 is the first reading.
@@ -41,41 +38,33 @@ impl TraceBuilder {
         let sums_up = self.options.step.is_some() && self.options.aggregate.is_some();
         let early = if sums_up { 0 } else { step / 2 };
         let index = |time: Millis| (time - first + early).div_euclid(step);
-        let coverage = Coverage::new(&self, &extents, &gaps, step);
+        let (sources, cadence) = (self.source_extents(&extents), gaps.quantile(0.5));
 
         let is_regular = |times: &[Millis]| times.is_sorted_by(|a, b| b - a == step);
         let regular: Vec<_> = self.frames.iter().map(|(_, f)| is_regular(&f.times)).collect();
         let mut series = Vec::new();
         for (name, parts) in take(&mut self.series) {
             let (from, to) = extent(&extents, &parts).unwrap_or((first, first));
+            let source = extent(&sources, &parts).unwrap_or((first, first));
+            let unfinished = self.unfinished(&parts, source, cadence, (&grid, index));
             let (start, mut loads) = match parts[..] {
                 // The loads lie on the grid as they are.
-                [(at, column)] if regular[at] && self.options.aggregate.is_none() => {
+                [(at, column)] if regular[at] => {
                     let frame = &mut self.frames[at].1;
                     (index(*frame.times.first().unwrap_or(&from)), take(&mut frame.columns[column]))
                 }
                 _ => {
-                    let start = index(from);
-                    let slot = |time| (index(time) - start) as usize;
-                    let mut loads = self.merge(&name, &parts, slot(to) + 1, slot)?;
-                    for at in coverage.unfinished(&self, &parts, first, index) {
-                        let warning = Warning::Unfinished(grid.time(at));
-                        let load = loads.get_mut((at - start) as usize);
-                        if load.map(|load| *load = f64::NAN).is_some()
-                            && !self.warnings.contains(&warning)
-                        {
-                            self.warnings.push(warning);
-                        }
-                    }
-                    parts
-                        .iter()
-                        .for_each(|&(at, column)| self.frames[at].1.columns[column] = Vec::new());
-                    (start, loads)
+                    let slot = |time| (index(time) - index(from)) as usize;
+                    (index(from), self.merge(&name, &parts, slot(to) + 1, slot)?)
                 }
             };
-            loads
-                .iter_mut()
-                .for_each(|load| *load = if load.is_finite() { *load } else { f64::NAN });
+            parts.iter().for_each(|part| self.frames[part.0].1.columns[part.1] = Vec::new());
+            for at in unfinished {
+                loads.get_mut((at - start) as usize).into_iter().for_each(|load| *load = f64::NAN);
+                let warning = Warning::Unfinished(grid.time(at));
+                self.warnings.extend((!self.warnings.contains(&warning)).then_some(warning));
+            }
+            loads.iter_mut().filter(|load| load.is_infinite()).for_each(|load| *load = f64::NAN);
             loads.shrink_to_fit();
             let start = if loads.iter().all(|load| load.is_nan()) { 0 } else { start };
             series.push(Series::new(name, grid.clone(), start, loads)?);
@@ -86,7 +75,7 @@ impl TraceBuilder {
     }
 
     /// The extent of each frame's readings, and of them all.
-    pub(super) fn extents(&self) -> Result<(Vec<Option<Extent>>, Extent)> {
+    pub(crate) fn extents(&self) -> Result<(Vec<Option<Extent>>, Extent)> {
         let extents: Vec<_> = self.frames.iter().map(|(_, frame)| frame.extent()).collect();
         let whole = extents.iter().flatten().copied().reduce(cover);
         Ok((extents, whole.ok_or_else(|| self.error("there are no readings"))?))

@@ -5,10 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use serde::Deserialize;
 
 use super::scalar::{Load, Time};
-use crate::{
-    batch::{Batch, Frame},
-    origin::quoted,
-};
+use crate::{Batch, Frame, quoted};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
@@ -45,10 +42,7 @@ pub(super) fn metric_data(results: Vec<MetricData>, batch: &mut Batch) -> Result
             _ => format!("{id}/{label}"),
         };
         if matches!(&*status_code, "Forbidden" | "InternalError") {
-            return Err(format!(
-                "CloudWatch answered {status_code} for {}; ask again",
-                quoted(&name)
-            ));
+            return Err(format!("CloudWatch answered {status_code} for {}", quoted(&name)));
         } else if timestamps.len() != values.len() {
             return Err(format!("{} has unequal numbers of Timestamps and Values", quoted(&name)));
         }

@@ -9,12 +9,7 @@ use std::{collections::HashSet, io::Read};
 use loadpred_core::{Error, Result};
 use serde::Deserialize;
 
-use crate::{
-    ReadOptions, Warning,
-    batch::Batch,
-    number::marker_values,
-    origin::{Origin, quoted},
-};
+use crate::{Batch, Origin, ReadOptions, Warning, number::marker_values, quoted};
 
 /// Any of the replies. An untagged enum would hold each one twice, and lose the line of a fault.
 #[derive(Default, Deserialize)]
@@ -47,9 +42,8 @@ impl Reply {
         let said = (warnings.find(|warning| !prometheus::is_harmless(warning, is_empty)).cloned())
             .or_else(|| Some(self.messages.as_ref()?.first()?["Value"].to_string()))
             .or(self.is_partial.then(|| "isPartial".into()));
-        said.map_or(Ok(()), |said| {
-            Err(format!("the reply is partial, as it says {}; ask again", quoted(&said)))
-        })
+        let refuse = |said: String| format!("the reply is partial, as it says {}", quoted(&said));
+        said.map(refuse).map_or(Ok(()), |problem| Err(problem + "; ask again"))
     }
 
     /// Adds its series to `batch`, with gaps for the `missing` loads.
@@ -60,16 +54,14 @@ impl Reply {
             let kind = self.error_type.unwrap_or_else(|| "error".into());
             return Err(format!("the query failed ({}): {}", kind.escape_debug(), quoted(&error)));
         } else if let Some(data) = self.data.filter(|_| self.status.as_deref() != Some("error")) {
-            data.result
-                .into_iter()
-                .try_for_each(|one| one.into_frame().map(|f| batch.frames.push(f)))?;
+            for metric in data.result {
+                batch.frames.push(metric.into_frame()?);
+            }
         } else if let Some(results) = self.results {
             cloudwatch::metric_data(results, batch)?;
             batch.pages.push(("the reply".into(), self.next_token.is_none_or(|t| t.is_empty())));
         } else {
-            let points = self
-                .points
-                .ok_or("this JSON is no reply of Prometheus or CloudWatch; give it as CSV")?;
+            let points = self.points.ok_or("this JSON is no reply of Prometheus or CloudWatch")?;
             batch.frames.extend(cloudwatch::statistics(&self.label, points));
         }
         let loads = batch.frames[known..].iter_mut().flat_map(|frame| &mut frame.columns[0]);
@@ -82,12 +74,9 @@ impl Reply {
 pub(crate) fn is_json(head: &[u8]) -> bool {
     // A reply with something pasted above it gets a better message as JSON than as a table.
     let fields = [&b"\"resultType\":"[..], b"\"MetricDataResults\":"];
-    let mut marks = head.iter().filter(|byte| !byte.is_ascii_whitespace());
-    fields.iter().any(|field| memchr::memmem::find(head, field).is_some())
-        || matches!(
-            (marks.next(), marks.next()),
-            (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{'))
-        )
+    let marks: Vec<_> = head.iter().filter(|byte| !byte.is_ascii_whitespace()).take(2).collect();
+    matches!(marks[..], [b'{', b'"' | b'}'] | [b'[', b'{'])
+        || fields.iter().any(|field| memchr::memmem::find(head, field).is_some())
 }
 
 /// Reads one reply, or several pages one after the other.
@@ -106,12 +95,12 @@ pub(crate) fn read(origin: &Origin, text: impl Read, options: &ReadOptions) -> R
 
 /// Refuses pages whose last one is in none of the sources.
 pub(crate) fn check_pages(sources: &[(Origin, Batch)]) -> Result<()> {
-    let pages =
-        sources.iter().flat_map(|(origin, batch)| batch.pages.iter().map(move |p| (origin, p)));
-    let ended: HashSet<_> =
-        pages.clone().filter(|(_, page)| page.1).map(|(_, page)| &page.0).collect();
-    pages.rev().find(|(_, page)| !ended.contains(&page.0)).map_or(Ok(()), |(origin, (name, _))| {
-        Err(origin
-            .error(0, format!("{name} is partial, as its last page is missing; ask for the rest")))
-    })
+    let pages = sources.iter().flat_map(|(_, batch)| &batch.pages);
+    let ended: HashSet<_> = pages.filter(|(_, is_last)| *is_last).map(|(name, _)| name).collect();
+    for (origin, batch) in sources.iter().rev() {
+        if let Some((name, _)) = batch.pages.iter().find(|(name, _)| !ended.contains(name)) {
+            return Err(origin.error(0, format!("{name} is partial, as its last page is missing")));
+        }
+    }
+    Ok(())
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, de::IgnoredAny};
 
 use super::scalar::{Load, Time};
-use crate::{batch::Frame, origin::quoted};
+use crate::{Frame, quoted};
 
 #[derive(Deserialize)]
 pub(super) struct Data {
@@ -27,8 +27,7 @@ impl Metric {
     /// The series, under the name that Prometheus shows: `up{job="web"}`.
     pub(super) fn into_frame(mut self) -> Result<Frame, String> {
         let mut name = self.metric.remove("__name__").unwrap_or_default();
-        let labels: Vec<_> =
-            self.metric.iter().map(|(key, text)| format!("{key}={text:?}")).collect();
+        let labels: Vec<_> = self.metric.iter().map(|(key, is)| format!("{key}={is:?}")).collect();
         if name.is_empty() || !labels.is_empty() {
             name += &format!("{{{}}}", labels.join(","));
         }

@@ -1,13 +1,10 @@
 //! Times and loads in JSON, which may each be a number or a string.
 
-use loadpred_core::{TimeZone, Timestamp};
+use loadpred_core::TimeZone;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{
-    millis::{Millis, nearest},
-    parse_time,
-};
+use crate::{Millis, millis::nearest, parse_time};
 
 /// Unix seconds, or a date.
 #[derive(Deserialize)]
@@ -23,8 +20,7 @@ impl TryFrom<Value> for Time {
     type Error = &'static str;
 
     fn try_from(value: Value) -> Result<Self, Self::Error> {
-        let date =
-            || parse_time(value.as_str()?, &TimeZone::UTC).ok().map(Timestamp::as_millisecond);
+        let date = || Some(parse_time(value.as_str()?, &TimeZone::UTC).ok()?.as_millisecond());
         let time = value.as_f64().map_or_else(date, |seconds| nearest(seconds * 1000.0));
         time.map(Self).ok_or("expected a time")
     }

@@ -1,13 +1,11 @@
 //! Reads cells as loads, and learns the file's decimal mark from them.
 
 mod quantity;
-mod unit;
 
 use loadpred_core::MAX_LOAD;
 
-use crate::{DecimalMark, ReadOptions, names, origin::quoted};
-pub(crate) use quantity::Quantity;
-pub(crate) use unit::is_unit;
+use crate::{DecimalMark, ReadOptions, names, quoted};
+pub(crate) use quantity::{Quantity, is_unit};
 
 /// Spellings of "no reading". An infinity is one: it is what a division by zero leaves behind.
 const MISSING: &str = "- -- --- – — ? . na n/a n.a. <na> nan -nan null (null) \\n nil none missing \
@@ -46,15 +44,15 @@ impl<'a> Numbers<'a> {
     ) -> Self {
         let mut marked = preview.clone().filter(|cell| cell.contains(['.', ','])).peekable();
         let has_marks = marked.peek().is_some();
-        let mark =
-            options.decimal.or_else(|| marked.find_map(|c| proof(Quantity::parse(c)?.values)));
+        let proven = marked.find_map(|cell| proof(Quantity::parse(cell)?.values));
+        let mark = options.decimal.or(proven);
         let trusts_points = match (mark, separator) {
             (Some(mark), _) => mark == DecimalMark::Point,
             // Spreadsheets write semicolons where the comma is the decimal mark.
             (None, Some(b';')) => false,
             // A spreadsheet's 998 beside 1.203 suggests thousands; a program would write 998.000.
             (None, Some(b'\t')) => {
-                !(has_marks && preview.any(|c| c.parse::<u16>().is_ok_and(|n| n > 99)))
+                !(has_marks && preview.any(|c| matches!(c.parse(), Ok(100_u16..))))
             }
             (None, _) => true,
         };
@@ -78,12 +76,9 @@ impl<'a> Numbers<'a> {
             return Ok(f64::NAN);
         }
         let refuse = |problem: &str| Err(format!("{} {problem}", quoted(cell)));
-        let Some(quantity) = Quantity::parse(cell) else {
-            return refuse(
-                "is not a number; pass `missing` if it means none, or `value_columns` to leave \
-                 its column out",
-            );
-        };
+        let advice = "pass `missing` if it means none, or `value_columns` to leave its column out";
+        let quantity = Quantity::parse(cell);
+        let Some(quantity) = quantity else { return refuse(&format!("is not a number; {advice}")) };
         if let (None, Some(mark)) = (self.mark, proof(quantity.values)) {
             (self.mark, self.trusts_points) = (Some(mark), mark == DecimalMark::Point);
         }
@@ -93,9 +88,7 @@ impl<'a> Numbers<'a> {
             }
             ([Some(load), _], None | Some(DecimalMark::Point)) => load,
             ([_, Some(load)], Some(DecimalMark::Comma)) => load,
-            _ => {
-                return refuse("lacks the decimal mark of the rest; correct it, or pass `decimal`");
-            }
+            _ => return refuse("lacks the others' decimal mark; correct it, or pass `decimal`"),
         };
         if unit.is_empty() {
             unit.push_str(quantity.unit);
@@ -105,7 +98,7 @@ impl<'a> Numbers<'a> {
         } else if !quantity.unit.is_empty() && !quantity.unit.eq_ignore_ascii_case(unit) {
             refuse(&format!("is not in {} like those above", quoted(unit)))
         } else if load.abs() > MAX_LOAD {
-            refuse("is too large for a load; if it means none, pass `missing`")
+            refuse(&format!("is too large for a load; {advice}"))
         } else {
             Ok(load)
         }

@@ -1,26 +1,22 @@
 //! One request to `query_range`, repeated while its failure may pass.
 
+use std::io::ErrorKind::{self, *};
 use std::{io::Read, thread, time::Duration};
 
 use loadpred_core::{Error, Result, Span};
-use ureq::{
-    Agent,
-    http::{Response, Uri, header},
-    tls::{RootCerts, TlsConfig},
-};
+use ureq::Agent;
+use ureq::http::{Response, Uri, header};
+use ureq::tls::{RootCerts, TlsConfig};
 
 use super::{Header, Prometheus, address};
-use crate::{
-    batch::Batch,
-    json::Reply,
-    limits::MAX_REPLY_BYTES,
-    millis::{Millis, timestamp},
-    origin::{Origin, quoted},
-};
+use crate::limits::MAX_REPLY_BYTES;
+use crate::{Batch, Millis, Origin, json::Reply, millis::timestamp, quoted};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 const MOST_REDIRECTS: usize = 10;
+const PASSING: [ErrorKind; 5] =
+    [ConnectionRefused, ConnectionReset, ConnectionAborted, BrokenPipe, UnexpectedEof];
 
 pub(super) struct Client<'a> {
     settings: &'a Prometheus,
@@ -34,9 +30,8 @@ type Failure = (String, Option<u64>);
 
 impl<'a> Client<'a> {
     pub(super) fn new(settings: &'a Prometheus) -> Result<Self> {
-        let (endpoint, name) = address::endpoint(&settings.url).ok_or_else(|| {
-            Error::setting("url", "give an address such as http://localhost:9090")
-        })?;
+        let refusal = || Error::setting("url", "give an address such as http://localhost:9090");
+        let (endpoint, name) = address::endpoint(&settings.url).ok_or_else(refusal)?;
         // With one timeout for the whole call, ureq would start a thread to look up the host.
         let timeout = Some(settings.timeout);
         let config = Agent::config_builder()
@@ -74,7 +69,9 @@ impl<'a> Client<'a> {
     }
 
     fn headers(&self) -> impl Iterator<Item = &Header> {
-        self.settings.token.iter().map(|token| &token.0).chain(&self.settings.headers)
+        let Prometheus { token, headers, .. } = self.settings;
+        let is_needed = headers.iter().all(|given| given.0 != header::AUTHORIZATION);
+        headers.iter().chain(token.iter().map(|token| &token.0).filter(move |_| is_needed))
     }
 
     fn send(&self, parameters: &[(&str, String)]) -> Result<Response<Vec<u8>>, ureq::Error> {
@@ -88,9 +85,7 @@ impl<'a> Client<'a> {
                 request = request.header(name, value);
             }
             let (head, body) = request.call()?.into_parts();
-            if let Some(to) =
-                head.headers.get(header::LOCATION).filter(|_| head.status.is_redirection())
-            {
+            if let (300..400, Some(to)) = (head.status.as_u16(), head.headers.get("location")) {
                 let next = to.to_str().ok().and_then(|to| address::redirect(&uri, to));
                 let (next, is_same) = next.ok_or(ureq::Error::RedirectFailed)?;
                 (uri, is_trusted) = (next, is_trusted && is_same);
@@ -98,9 +93,8 @@ impl<'a> Client<'a> {
             }
             // ureq's own limit counts the bytes before they are unpacked.
             let mut bytes = Vec::new();
-            if body.into_reader().take(MAX_REPLY_BYTES + 1).read_to_end(&mut bytes)? as u64
-                > MAX_REPLY_BYTES
-            {
+            body.into_reader().take(MAX_REPLY_BYTES + 1).read_to_end(&mut bytes)?;
+            if bytes.len() as u64 > MAX_REPLY_BYTES {
                 return Err(ureq::Error::BodyExceedsLimit(MAX_REPLY_BYTES));
             }
             return Ok(Response::from_parts(head, bytes));
@@ -109,23 +103,15 @@ impl<'a> Client<'a> {
     }
 
     fn unreachable(&self, cause: &ureq::Error) -> Failure {
-        use std::io::ErrorKind::*;
-        let passing =
-            [ConnectionRefused, ConnectionReset, ConnectionAborted, BrokenPipe, UnexpectedEof];
+        use ureq::Error::{BodyExceedsLimit, Io, Timeout};
         let lighten = "try a longer `step`, or a `query` with fewer series";
+        let (timeout, limit) = (Span::Time(self.settings.timeout), MAX_REPLY_BYTES >> 20);
         let problem = match cause {
-            ureq::Error::Timeout(_) => {
-                format!("timed out after {}; {lighten}", Span::Time(self.settings.timeout))
-            }
-            ureq::Error::BodyExceedsLimit(bytes) => {
-                format!("the reply is past the limit of {} MiB; {lighten}", bytes >> 20)
-            }
+            Timeout(_) => format!("timed out after {timeout}; {lighten}"),
+            BodyExceedsLimit(_) => format!("the reply is past the limit of {limit} MiB; {lighten}"),
             _ => format!("can't reach the server ({cause}); check `url`"),
         };
-        (
-            problem,
-            matches!(cause, ureq::Error::Io(cause) if passing.contains(&cause.kind())).then_some(0),
-        )
+        (problem, matches!(cause, Io(cause) if PASSING.contains(&cause.kind())).then_some(0))
     }
 
     fn interpret(&self, response: &Response<Vec<u8>>) -> Result<Batch, Failure> {
@@ -137,8 +123,8 @@ impl<'a> Client<'a> {
         let asked = response.headers().get(header::RETRY_AFTER);
         let asked = asked.and_then(|seconds| seconds.to_str().ok()?.parse().ok()).unwrap_or(0);
         let mut may_pass = matches!(status.as_u16(), 429 | 502..=504);
-        let problem = match serde_json::from_str::<Reply>(&text).ok().filter(|r| r.status.is_some())
-        {
+        let reply = serde_json::from_str::<Reply>(&text).ok();
+        let problem = match reply.filter(|reply| reply.status.is_some()) {
             Some(reply) => {
                 if let (Err(problem), false) = (reply.check_whole(), self.settings.allow_partial) {
                     return Err((problem + ", or pass `allow_partial`", Some(asked)));
@@ -164,16 +150,12 @@ impl<'a> Client<'a> {
     /// Takes secrets out of `text`, since a proxy's error page may repeat the request.
     pub(super) fn redact(&self, text: String) -> String {
         let sent = self.headers().filter_map(|header| header.1.to_str().ok()?.rsplit(' ').next());
-        let own =
-            self.endpoint.query().unwrap_or("").split('&').filter_map(|p| p.rsplit('=').next());
+        let own = self.endpoint.query().unwrap_or("").split(['&', '=']);
         // ureq encodes the address's password, so it is known only by what stands before it.
-        let basic = text
-            .split("Basic ")
-            .skip(1)
-            .filter_map(|rest| rest.split(['"', '<', ' ', '\n']).next());
-        let secrets = sent.chain(own.chain(basic).filter(|secret| secret.len() > 7));
-        secrets
-            .filter(|secret| secret.len() > 3)
-            .fold(text.clone(), |text, secret| text.replace(secret, "[secret]"))
+        let after = text.split("Basic ").skip(1);
+        let basic = after.filter_map(|rest| rest.split(['"', '<', ' ', '\n']).next());
+        // Short values, such as `true`, are everywhere.
+        let secrets = sent.filter(|s| s.len() > 3).chain(own.chain(basic).filter(|s| s.len() > 7));
+        secrets.fold(text.clone(), |text, secret| text.replace(secret, "[secret]"))
     }
 }

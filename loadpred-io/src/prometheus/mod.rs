@@ -8,12 +8,9 @@ use std::{fmt, sync::Arc, time::Duration};
 
 use loadpred_core::{Error, Grid, Result, Span, TimeZone, Timestamp, Trace};
 
-use crate::{
-    Aggregate, ReadOptions, TraceBuilder, Warning,
-    limits::MAX_GRID_STEPS,
-    millis::{Millis, common_divisor, timestamp},
-    origin::quoted,
-};
+use crate::limits::MAX_GRID_STEPS;
+use crate::millis::{common_divisor, timestamp};
+use crate::{Aggregate, Millis, ReadOptions, TraceBuilder, Warning, quoted};
 use client::Client;
 pub use secret::{Header, Token};
 
@@ -102,19 +99,17 @@ impl Prometheus {
             (_, resolution) => common_divisor(step, resolution),
         };
         if self.since.as_millis() / fine as u128 >= MAX_GRID_STEPS.into() {
-            let problem =
-                format!("it is past the limit of {MAX_GRID_STEPS} steps; give a longer `step`");
+            let problem = format!("it is past the limit of {MAX_GRID_STEPS} steps; shorten it");
             return Err(Error::setting("since", problem));
         }
         // On whole steps, two runs ask about the same instants, and caches can answer.
-        let end =
-            self.until.unwrap_or_else(Timestamp::now).as_millisecond().div_euclid(step) * step;
+        let until = self.until.unwrap_or_else(Timestamp::now).as_millisecond();
+        let end = until - until.rem_euclid(step);
         let mut first = end - self.since.as_millis() as Millis / step * step - (step - fine);
 
         let (zone, aggregate) = (self.zone.clone(), self.aggregate);
         let options = ReadOptions { zone, step: Some(self.step), aggregate, ..Default::default() };
-        let (client, mut builder, mut matched) =
-            (Client::new(self)?, TraceBuilder::new(&options), false);
+        let (client, mut builder) = (Client::new(self)?, TraceBuilder::new(&options));
         while first <= end {
             // Both ends are inclusive.
             let last = end.min(first + (PAGE_POINTS - 1) * fine);
@@ -125,14 +120,13 @@ impl Prometheus {
                 }
             }
             for frame in &mut page.frames {
-                matched = true;
                 let times = Arc::make_mut(&mut frame.times).iter_mut().filter(|_| fine < step);
                 times.for_each(|time| *time += (end - *time).rem_euclid(step));
             }
             builder.add(client.origin.clone(), page)?;
             first = last + fine;
         }
-        if !matched {
+        if builder.extents().is_err() {
             let (query, since) = (quoted(&self.query), Span::Time(self.since));
             let problem = format!("{query} has no readings in {since}; check `query` and `since`");
             return Err(client.origin.error(0, problem));

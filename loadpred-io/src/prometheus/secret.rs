@@ -14,10 +14,9 @@ impl FromStr for Header {
 
     fn from_str(text: &str) -> Result<Self> {
         let (name, value) = text.split_once(':').unwrap_or_default();
-        let (Ok(name), Ok(mut value)) = (name.trim().parse(), HeaderValue::from_str(value.trim()))
-        else {
-            return Err(Error::setting("headers", "write each on one line, as Name: value"));
-        };
+        let header = name.trim().parse().ok().zip(HeaderValue::from_str(value.trim()).ok());
+        let refusal = || Error::setting("headers", "write each on one line, as Name: value");
+        let (name, mut value) = header.ok_or_else(refusal)?;
         value.set_sensitive(true);
         Ok(Self(name, value))
     }

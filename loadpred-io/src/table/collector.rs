@@ -8,13 +8,7 @@ use loadpred_core::Result;
 
 use super::{joining, layout::Layout, row::Row};
 use crate::{
-    ReadOptions,
-    batch::{Batch, Frame},
-    limits,
-    millis::nearest,
-    number::Numbers,
-    origin::quoted,
-    runs::Runs,
+    Batch, Frame, ReadOptions, Runs, limits, millis::nearest, number::Numbers, quoted,
     time::TimeReader,
 };
 
@@ -29,7 +23,7 @@ pub(super) struct Collector<'a> {
     /// The unit that each column of loads has shown.
     units: Vec<String>,
     groups: IndexMap<String, Group, RandomState>,
-    /// The key of the row at hand. Each of its cells ends in a zero.
+    /// Where a key of several cells is put together, with a zero after each.
     key: String,
 }
 
@@ -55,15 +49,8 @@ impl Group {
 impl<'a> Collector<'a> {
     pub(super) fn new(layout: Layout, numbers: Numbers<'a>, options: &'a ReadOptions) -> Self {
         let (times, units) = (TimeReader::new(options), vec![String::new(); layout.values.len()]);
-        Self {
-            layout,
-            options,
-            times,
-            numbers,
-            units,
-            groups: IndexMap::default(),
-            key: String::new(),
-        }
+        let (groups, key) = Default::default();
+        Self { layout, options, times, numbers, units, groups, key }
     }
 
     pub(super) fn add(&mut self, row: &Row) -> Result<(), String> {
@@ -81,21 +68,25 @@ impl<'a> Collector<'a> {
         }
         let stamp = stamp.transpose()?;
         layout.check_shape(row)?;
-        self.key.clear();
-        layout.keys.iter().for_each(|&at| self.key.extend([row.cell(at), "\0"]));
-        let group = match self.groups.get_mut(&self.key) {
+        let key = if let [at] = layout.keys[..] {
+            row.cell(at)
+        } else {
+            self.key.clear();
+            layout.keys.iter().for_each(|&at| self.key.extend([row.cell(at), "\0"]));
+            &self.key
+        };
+        let group = match self.groups.get_mut(key) {
             Some(group) => group,
             None => {
                 limits::check_series((self.groups.len() + 1).saturating_mul(layout.values.len()))?;
-                self.groups.entry(self.key.clone()).or_default()
+                self.groups.entry(key.to_owned()).or_default()
             }
         };
         let counted = || {
             let since = self.options.step?.as_millis() as f64 * group.rows as f64;
             nearest(self.options.start?.as_millisecond() as f64 + since)
         };
-        let stamp =
-            stamp.or_else(counted).ok_or("its time is out of range; check `start` and `step`")?;
+        let stamp = stamp.or_else(counted).ok_or("its time is out of range; check `step`")?;
         for (&at, unit) in layout.values.iter().zip(&mut self.units) {
             let in_column = |problem| format!("in {}, {problem}", quoted(&layout.names[at]));
             group.pending.push(match self.numbers.read_plain(&row.record[at]) {
@@ -123,7 +114,7 @@ impl<'a> Collector<'a> {
                 let instants = times.instants(&group.stamps).map_err(refuse)?;
                 last = (group.stamps, Arc::new(instants));
             }
-            let cells = key.split_terminator('\0').map(str::to_owned).collect();
+            let cells = key.split('\0').take(layout.keys.len()).map(str::to_owned).collect();
             frames.push((cells, Frame { times: Arc::clone(&last.1), ..group.frame }));
         }
         let frames = joining::name(frames, &mut layout)?;

@@ -1,19 +1,18 @@
 //! Finds where the data starts, and which of the rows above it names the columns.
 
-use super::preview::{Kind, Preview, Seen};
+use super::preview::{Kind, Seen, tally};
+use super::row::Row;
 use crate::{names, number::is_unit};
 
-/// The preview's rows of the header and of the first data. `has_header` is the user's word on it.
-pub(super) fn find(
-    preview: &Preview,
-    time: Option<usize>,
-    has_header: Option<bool>,
-) -> (Option<usize>, usize) {
-    let rows = &preview.rows;
-    let first = time.map_or_else(|| first_untimed(preview), |at| first_timed(rows, at));
+/// The column of times, if there is one.
+type Column = Option<usize>;
+
+/// The rows of the header and of the first data. `told` is whether the user says there is a header.
+pub(super) fn find(rows: &[Seen], time: Column, told: Option<bool>) -> (Option<usize>, usize) {
+    let first = time.map_or_else(|| first_untimed(rows), |at| first_timed(rows, at));
     let width = rows.get(first).map_or(0, |seen| seen.row.record.len());
     let header = (0..first).filter_map(|at| Some((merit(&rows[at], time, width)?, at))).max();
-    match (header, has_header) {
+    match (header, told) {
         (None, Some(true)) if first < rows.len() => (Some(first), first + 1),
         (None, _) | (_, Some(false)) => (None, first),
         // Units may stand below the header, but a row with numbers is data, however broken.
@@ -26,10 +25,8 @@ pub(super) fn find(
 
 fn first_timed(rows: &[Seen], time: usize) -> usize {
     // A mistyped date counts, so that it is refused and not taken for a title.
-    let is_timed = |seen: &Seen| {
-        seen.has_time(time)
-            || seen.row.cell(time).starts_with(char::is_numeric) && seen.row.width() > 1
-    };
+    let is_mistyped = |row: &Row| row.cell(time).starts_with(char::is_numeric) && row.width() > 1;
+    let is_timed = |seen: &Seen| seen.has_time(time) || is_mistyped(&seen.row);
     let sure = rows.iter().position(|row| is_timed(row) && row.has_number_besides(Some(time)));
     let Some(sure) = sure.or_else(|| rows.iter().position(is_timed)) else {
         return rows.iter().position(|row| row.has_number_besides(None)).unwrap_or(rows.len());
@@ -38,9 +35,8 @@ fn first_timed(rows: &[Seen], time: usize) -> usize {
     sure - rows[..sure].iter().rev().take_while(|row| is_timed(row) || row.row.width() == 0).count()
 }
 
-fn first_untimed(preview: &Preview) -> usize {
-    let (rows, numbers, texts) =
-        (&preview.rows, preview.tally(Kind::Number), preview.tally(Kind::Text));
+fn first_untimed(rows: &[Seen]) -> usize {
+    let (numbers, texts) = (tally(rows, Kind::Number), tally(rows, Kind::Text));
     let is_data = |row: &Seen| {
         row.has_number_besides(None) && row.columns_of(Kind::Text).all(|at| texts[at] > numbers[at])
     };
@@ -51,12 +47,12 @@ fn first_untimed(preview: &Preview) -> usize {
 }
 
 /// How much a row looks like the header, unless it is a title. The lowest row wins a tie.
-fn merit(seen: &Seen, time: Option<usize>, width: usize) -> Option<impl Ord> {
+fn merit(seen: &Seen, time: Column, width: usize) -> Option<impl Ord> {
     let row = &seen.row;
     let names = || (0..row.record.len()).filter(|&at| Some(at) != time).map(|at| row.cell(at));
     let named = names().filter(|name| !name.is_empty()).count();
     let is_title = seen.columns_of(Kind::Date).next().is_some() || row.cell(0).starts_with("```");
-    let names_time = time.is_some_and(|at| names::is_time(row.cell(at)));
+    let names_time = time.is_some_and(|at| names::TIME.name(row.cell(at)));
     let only_units = names().all(|cell| is_unit(cell) || cell.chars().all(|c| "-=:+".contains(c)));
     (named > 0 && !is_title).then_some((row.width() <= width, !only_units, named, names_time))
 }

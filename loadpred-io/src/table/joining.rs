@@ -6,7 +6,7 @@ use loadpred_core::Result;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{keys::NO_KEY, layout::Layout};
-use crate::{batch::Frame, gaps::Gaps, origin::quoted};
+use crate::{Frame, Gaps, quoted};
 
 /// Gives each frame its key, from the cells of the columns that prove to tell series apart.
 pub(super) fn name(keyed: Vec<(Vec<String>, Frame)>, layout: &mut Layout) -> Result<Vec<Frame>> {
@@ -22,17 +22,15 @@ pub(super) fn name(keyed: Vec<(Vec<String>, Frame)>, layout: &mut Layout) -> Res
     }
     for (cells, frame) in keys.iter().zip(&mut frames) {
         if let Some(&at) = layout.keys.first().filter(|_| cells.iter().all(String::is_empty)) {
-            let problem = "is empty; fill it in, or pass other `key_columns`";
-            return Err(layout
-                .origin
-                .error(frame.line(0), format!("{} {problem}", quoted(&layout.names[at]))));
+            let name = quoted(&layout.names[at]);
+            let problem = format!("{name} is empty; fill it in, or pass other `key_columns`");
+            return Err(layout.origin.error(frame.line(0), problem));
         }
         frame.key = cells.join("/");
     }
     // People type `Berlin` and `berlin.`.
-    let plain =
-        |frame: &Frame| frame.key.trim_end_matches('.').nfkc().collect::<String>().to_lowercase();
-    for group in alike(frames.iter().map(plain).collect::<Vec<_>>()) {
+    let plain = |key: &str| key.trim_end_matches('.').nfkc().collect::<String>().to_lowercase();
+    for group in alike(frames.iter().map(|frame| plain(&frame.key)).collect::<Vec<_>>()) {
         let mut seen = foldhash::HashSet::default();
         if group.iter().flat_map(|&at| frames[at].times.iter()).all(|&time| seen.insert(time)) {
             group.iter().for_each(|&at| frames[at].key = frames[group[0]].key.clone());
@@ -53,11 +51,11 @@ fn meetings(frames: &[Frame], group: &[usize]) -> usize {
     if group.array_windows().any(|&[a, b]| Arc::ptr_eq(&frames[a].times, &frames[b].times)) {
         return usize::MAX;
     }
-    let own = Gaps::of(group.iter().map(|&at| &frames[at].times[..])).quantile(0.1).unwrap_or(0);
+    let own = Gaps::of(group.iter().map(|&at| &frames[at].times[..]));
+    let near = own.quantile(0.1).unwrap_or(0) * 3 / 5;
     let rows = group.iter().flat_map(|&at| frames[at].times.iter().map(move |&time| (time, at)));
     let mut rows: Vec<_> = rows.collect();
     rows.sort();
-    let count =
-        rows.array_windows().filter(|[a, b]| a.1 != b.1 && (b.0 - a.0) * 5 <= own * 3).count();
+    let count = rows.array_windows().filter(|[a, b]| a.1 != b.1 && b.0 - a.0 <= near).count();
     if count * 4 > rows.len() { usize::MAX } else { count }
 }

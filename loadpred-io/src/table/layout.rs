@@ -1,13 +1,10 @@
 use std::fmt;
 
 use super::row::Row;
-use crate::{
-    DateOrder, DecimalMark, names,
-    origin::{Line, Origin, quoted},
-};
+use crate::{DateOrder, DecimalMark, Line, Origin, names, quoted};
 
 /// How a table was read. It displays as a few lines, which give every column's part.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Layout {
     pub(super) origin: Origin,
     pub(super) separator: Option<u8>,
@@ -43,11 +40,10 @@ impl Layout {
         let is_comment = first.starts_with("# ") || first.starts_with("```") || first == "\u{1a}";
         // Digits could be a row of data with the wrong separator, unless they are in brackets.
         let is_prose = first.starts_with(['#', '(']) || !first.contains(char::is_numeric);
-        let is_header =
-            |header: &Row| first.parse::<f64>().is_err() && header.filled().eq(row.filled());
+        let repeats = |header: &Row| header.filled().eq(row.filled());
         is_comment
-            || timed && (is_prose && row.filled().count() == 1 || names::is_summary(first))
-            || self.header.as_ref().is_some_and(is_header)
+            || timed && (is_prose && row.filled().count() == 1 || names::SUMMARY.name(first))
+            || first.parse::<f64>().is_err() && self.header.as_ref().is_some_and(repeats)
     }
 
     pub(super) fn check_shape(&self, row: &Row) -> Result<(), String> {
@@ -78,17 +74,12 @@ impl fmt::Display for Layout {
             Some(format!("readings from {unit} {}", self.first_line)),
         ];
         write!(f, "form: {}", facts.into_iter().flatten().collect::<Vec<_>>().join(", "))?;
-        for (part, columns) in
-            [("time", &self.times), ("keys", &self.keys), ("loads", &self.values)]
-        {
-            let names: Vec<_> = columns.iter().map(|&at| quoted(&self.names[at])).collect();
-            write!(
-                f,
-                "\n{part}: {}",
-                if names.is_empty() { "none".into() } else { names.join(", ") }
-            )?;
+        for (part, of) in [("time", &self.times), ("keys", &self.keys), ("loads", &self.values)] {
+            let names: Vec<_> = of.iter().map(|&at| quoted(&self.names[at])).collect();
+            let names = if of.is_empty() { "none".into() } else { names.join(", ") };
+            write!(f, "\n{part}: {names}")?;
         }
-        self.left_out()
-            .try_for_each(|(name, why)| write!(f, "\nleft out: {}, as {why}", quoted(name)))
+        let mut left_out = self.left_out();
+        left_out.try_for_each(|(name, why)| write!(f, "\nleft out: {}, as {why}", quoted(name)))
     }
 }

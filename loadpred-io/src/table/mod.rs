@@ -9,41 +9,29 @@ mod layout;
 mod preview;
 mod row;
 mod separator;
-mod text;
 mod time_column;
-
-use std::io::Read;
 
 use loadpred_core::Result;
 
-use crate::{ReadOptions, batch::Batch, number::Numbers, origin::Origin};
+use crate::{Batch, Origin, ReadOptions, number::Numbers};
 use collector::Collector;
 pub use layout::Layout;
 use preview::Preview;
-pub(crate) use row::Row;
+pub(crate) use row::{Row, Rows, of_text};
+pub(crate) use separator::separator;
 
-/// Reads `text`, which starts with `head`.
-pub(crate) fn read_text(
-    origin: &Origin,
-    head: &[u8],
-    text: impl Read,
-    options: &ReadOptions,
-) -> Result<Batch> {
-    let separator = separator::find(head, options);
-    read(origin, text::rows(origin, text, separator), Some(separator), options)
-}
-
-/// `next` fills in the next row, or returns false at the end.
 pub(crate) fn read(
     origin: &Origin,
-    mut next: impl FnMut(&mut Row) -> Result<bool>,
+    mut next: impl Rows,
     separator: Option<u8>,
     options: &ReadOptions,
 ) -> Result<Batch> {
     let preview = Preview::of(&mut next, &options.missing)?;
-    let Some((layout, data)) = columns::find(origin, &preview, separator, options)? else {
+    let mut layout = Layout { origin: origin.clone(), separator, ..Layout::default() };
+    let data = layout.fit(&preview, options)?;
+    if data.is_empty() {
         return Ok(Batch::default());
-    };
+    }
     let cells = data.iter().flat_map(|seen| layout.values.iter().map(|&at| seen.row.cell(at)));
     let numbers = Numbers::new(options, separator, cells);
     let mut collector = Collector::new(layout, numbers, options);

@@ -3,11 +3,9 @@
 use foldhash::HashSet;
 use loadpred_core::Result;
 
-use super::row::Row;
-use crate::{
-    number::{Quantity, is_missing},
-    time::parse_date,
-};
+use super::row::{Row, Rows};
+use crate::number::{Quantity, is_missing};
+use crate::time::{Day, parse_date};
 
 const MOST_ROWS: usize = 2000;
 /// A very wide table stops at this much text, once it has [`FEWEST_ROWS`].
@@ -28,21 +26,17 @@ pub(super) enum Kind {
 impl Kind {
     pub(super) fn of(cell: &str, markers: &[String]) -> Self {
         if fast_float2::parse::<f64, _>(cell).is_ok_and(f64::is_finite) {
-            Self::Number
-        } else if is_missing(cell, markers) {
-            Self::Missing
-        } else if !cell.contains(|c: char| c.is_ascii_digit()) {
-            Self::Text
-        } else {
-            let is_number = || Quantity::parse(cell).is_some();
-            match parse_date(cell).map(|written| written.day.has_year()) {
-                // 12,5 is a number, and 12 May is not.
-                Some(_) if !cell.contains(char::is_alphabetic) && is_number() => Self::Number,
-                Some(true) => Self::Date,
-                Some(false) => Self::Yearless,
-                None if is_number() => Self::Number,
-                None => Self::Text,
-            }
+            return Self::Number;
+        }
+        let has_digit = cell.contains(|c: char| c.is_ascii_digit());
+        match has_digit.then(|| parse_date(cell)).flatten().map(|written| written.day) {
+            _ if is_missing(cell, markers) => Self::Missing,
+            // 12,5 and 12.5 Mi are numbers, and 12 May is not.
+            Some(Day::MonthAndDay(..)) => Self::Yearless,
+            _ if Quantity::parse(cell).is_some() => Self::Number,
+            Some(day) if day.has_year() => Self::Date,
+            Some(_) => Self::Yearless,
+            None => Self::Text,
         }
     }
 }
@@ -59,10 +53,7 @@ pub(super) struct Seen {
 }
 
 impl Preview {
-    pub(super) fn of(
-        mut next: impl FnMut(&mut Row) -> Result<bool>,
-        markers: &[String],
-    ) -> Result<Self> {
+    pub(super) fn of(mut next: impl Rows, markers: &[String]) -> Result<Self> {
         let (mut rows, mut row, mut bytes) = (Vec::new(), Row::default(), 0);
         while rows.len() < if bytes < MOST_BYTES { MOST_ROWS } else { FEWEST_ROWS } {
             if !next(&mut row)? {
@@ -73,13 +64,6 @@ impl Preview {
             rows.push(Seen { row: row.clone(), kinds });
         }
         Ok(Self { rows, complete: false })
-    }
-
-    /// For each column, the number of its cells of this kind.
-    pub(super) fn tally(&self, kind: Kind) -> Vec<usize> {
-        let mut counts = vec![0; self.rows.iter().map(|seen| seen.kinds.len()).max().unwrap_or(0)];
-        self.rows.iter().flat_map(|seen| seen.columns_of(kind)).for_each(|at| counts[at] += 1);
-        counts
     }
 }
 
@@ -104,4 +88,11 @@ impl Seen {
 /// The number of different cells that `rows` have in a column.
 pub(super) fn distinct<'a>(rows: impl IntoIterator<Item = &'a Seen>, at: usize) -> usize {
     rows.into_iter().map(|seen| seen.row.cell(at)).collect::<HashSet<_>>().len()
+}
+
+/// For each column, the number of its cells of this kind.
+pub(super) fn tally(rows: &[Seen], kind: Kind) -> Vec<usize> {
+    let mut counts = vec![0; rows.iter().map(|seen| seen.kinds.len()).max().unwrap_or(0)];
+    rows.iter().flat_map(|seen| seen.columns_of(kind)).for_each(|at| counts[at] += 1);
+    counts
 }

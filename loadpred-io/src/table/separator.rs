@@ -1,15 +1,13 @@
 //! Finds the separator: the one that leaves the most numbers and dates whole.
 
-use super::{preview::Kind, row::Row, text};
-use crate::{
-    DecimalMark, ReadOptions,
-    origin::{Line, Origin},
-};
+use super::preview::Kind;
+use super::row::{Row, of_text};
+use crate::{DecimalMark, Line, Origin, ReadOptions};
 
 const LINES: Line = 200;
 
 /// The separator of a table that starts with `head`.
-pub(super) fn find(head: &[u8], options: &ReadOptions) -> u8 {
+pub(crate) fn separator(head: &[u8], options: &ReadOptions) -> u8 {
     if let Some(separator) = options.separator {
         return separator.0;
     }
@@ -24,9 +22,8 @@ pub(super) fn find(head: &[u8], options: &ReadOptions) -> u8 {
     let marks = b",|\t;"[usize::from(bare_decimal_commas)..].iter().filter(|m| head.contains(m));
     let splits = marks.map(|&mark| (Split::of(head, mark), mark)).filter(|(s, _)| s.cells > 0);
     // Cells count where there is no data to see, as when the header fills the head.
-    match splits
-        .max_by_key(|(split, _)| (split.data, if split.data == 0 { split.cells } else { 0 }))
-    {
+    let merit = |split: &Split| (split.data, if split.data == 0 { split.cells } else { 0 });
+    match splits.max_by_key(|(split, _)| merit(split)) {
         Some((split, mark)) if split.rows_with_data * 2 >= split.rows_with_digits => mark,
         // Dates and units have spaces too, so those separate only if nothing else does.
         _ if matches!(Split::of(head, b' '), split if split.data > split.rows_with_data) => b' ',
@@ -49,7 +46,7 @@ struct Split {
 impl Split {
     fn of(head: &[u8], separator: u8) -> Self {
         let (mut split, mut row, origin) = (Self::default(), Row::default(), Origin::new(""));
-        let mut next = text::rows(&origin, head, separator);
+        let mut next = of_text(&origin, head, separator);
         // A fault is reported when the table is read, and the head may end inside a row.
         while row.line < LINES && next(&mut row).unwrap_or(false) {
             split.rows_with_digits += usize::from(row.record.as_slice().contains(char::is_numeric));

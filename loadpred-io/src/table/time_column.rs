@@ -4,15 +4,12 @@ use std::cmp::Reverse;
 
 use loadpred_core::{Error, Result};
 
-use super::preview::{Kind, Preview, Seen, distinct};
-use crate::{
-    ReadOptions, names,
-    time::{epoch_unit, parse_date},
-};
+use super::preview::{Kind, Seen, distinct, tally};
+use crate::time::{epoch_unit, parse_date};
+use crate::{ReadOptions, names};
 
 /// The column that the user names, or else one that has dates, a time's name, or Unix times.
-pub(super) fn find(preview: &Preview, options: &ReadOptions) -> Result<Option<usize>> {
-    let rows = &preview.rows;
+pub(super) fn find(rows: &[Seen], options: &ReadOptions) -> Result<Option<usize>> {
     let named = |test: &dyn Fn(&str) -> bool| {
         rows.iter().find_map(|seen| seen.columns_of(Kind::Text).find(|&at| test(seen.row.cell(at))))
     };
@@ -24,14 +21,15 @@ pub(super) fn find(preview: &Preview, options: &ReadOptions) -> Result<Option<us
     }
     // A title may have a date too, so a column needs them in a good share of the rows of data.
     let half = rows.iter().filter(|row| row.has_number_besides(None)).count() / 2;
-    let with = |kind| (0..).zip(preview.tally(kind)).filter(|&(_, n)| n > half).map(|(at, _)| at);
+    let with = |kind| (0..).zip(tally(rows, kind)).filter(|&(_, n)| n > half).map(|(at, _)| at);
     // Of several, such as a reading's time and its host's date of purchase, the first that varies.
     let varies = |at| distinct(rows.iter().filter(|row| row.kind(at) == Kind::Date), at);
-    if let Some(dated) = with(Kind::Date).min_by_key(|&at| (Reverse(varies(at).min(half + 1)), at))
-    {
+    let version = || named(&|cell| names::VERSION.name(cell));
+    let dates = with(Kind::Date).filter(|&at| at == 0 || Some(at) != version());
+    if let Some(dated) = dates.min_by_key(|&at| (Reverse(varies(at).min(half + 1)), at)) {
         return Ok(Some(dated));
     }
-    let named = named(&names::is_time);
+    let named = named(&|cell| names::TIME.name(cell));
     let readable = named.filter(|&at| rows.iter().filter(|seen| seen.has_time(at)).count() > half);
     let counted = || match (options.time_unit, options.start) {
         (Some(_), _) => named.or_else(|| with(Kind::Number).next()),
@@ -67,7 +65,7 @@ pub(super) fn parts(time: usize, rows: &[&Seen], names: &[String], width: usize)
         return if time <= 4 && rows.iter().all(is_spread) { leading } else { vec![time] };
     }
     let is_clock = |at: usize, seen: &Seen| match seen.row.cell(at).parse::<u8>() {
-        Ok(hour) => hour <= 24 && names.get(at).is_some_and(|name| names::is_hour(name)),
+        Ok(hour) => hour <= 24 && names.get(at).is_some_and(|name| names::HOUR.name(name)),
         Err(_) => seen.kind(at) == Kind::Yearless && has_clock(seen, at),
     };
     let clock = (0..width).find(|&at| at != time && rows.iter().all(|seen| is_clock(at, seen)));

@@ -2,17 +2,15 @@
 
 use loadpred_core::Timestamp;
 
-use super::{
-    spelling,
-    written::{Day, Written},
-};
-use crate::{
-    ReadOptions, TimeUnit,
-    millis::{DAY, nearest},
-};
+use super::spelling;
+use super::written::{Day, Written};
+use crate::{DAY, ReadOptions, TimeUnit, millis::nearest};
 
 /// 1 January 1970 as a spreadsheet's serial date.
 const EXCEL_EPOCH: f64 = 25_569.0;
+
+const NO_UNIT: &str = "is a time with no unit; pass `time_unit` s, ms, us, ns, m, h or d (it \
+    counts from `start`), or excel for a spreadsheet's serial date";
 
 /// The milliseconds in the unit that makes `count` a Unix time between 1985 and 2128.
 pub(crate) fn epoch_unit(count: f64) -> Option<f64> {
@@ -20,25 +18,17 @@ pub(crate) fn epoch_unit(count: f64) -> Option<f64> {
 }
 
 /// The time in a `cell` that has the number `count`.
-pub(super) fn parse(
-    cell: &str,
-    count: f64,
-    options: &ReadOptions,
-) -> Result<Written, &'static str> {
+#[inline]
+pub(super) fn parse(cell: &str, count: f64, given: &ReadOptions) -> Result<Written, &'static str> {
     // A spreadsheet that shows 1.77345E+12 has dropped the digits that tell the times apart.
-    if cell.as_bytes().iter().take(8).any(|&byte| byte == b'E') && cell.contains("E+") {
+    if cell.as_bytes().get(1) == Some(&b'.') && cell.find("E+").is_some_and(|digits| digits <= 7) {
         return Err("is a time that lost its last digits; export it in full");
     }
-    let start = options.start.map_or(0, Timestamp::as_millisecond) as f64;
+    let start = given.start.map_or(0, Timestamp::as_millisecond) as f64;
     let counted = |unit: f64| (count * unit + start, Some(0));
-    let (millis, offset) = match (options.time_unit, epoch_unit(count)) {
+    let (millis, offset) = match (given.time_unit, epoch_unit(count)) {
         (None, Some(unit)) => (count * unit, Some(0)),
-        (None, None) => {
-            return parse_compact(cell).ok_or(
-                "is a time with no unit; pass `time_unit` s, ms, us, ns, m, h or d (it counts \
-                 from `start`), or excel for a spreadsheet's serial date",
-            );
-        }
+        (None, None) => return parse_compact(cell).ok_or(NO_UNIT),
         (Some(TimeUnit::Nanosecond), _) => counted(1e-6),
         (Some(TimeUnit::Microsecond), _) => counted(1e-3),
         (Some(TimeUnit::Millisecond), _) => counted(1.0),

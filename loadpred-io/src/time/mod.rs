@@ -9,15 +9,11 @@ mod written;
 
 use loadpred_core::{Error, Result, TimeZone, Timestamp};
 
-use crate::{
-    ReadOptions,
-    millis::timestamp,
-    origin::{Origin, quoted},
-    runs::Runs,
-};
+use crate::{Origin, ReadOptions, Runs, millis::timestamp, quoted};
 pub(crate) use count::epoch_unit;
 pub(crate) use reader::TimeReader;
 pub(crate) use spelling::parse as parse_date;
+pub(crate) use written::Day;
 
 /// Reads a time in any spelling that a table may use. One with no offset is on the clock of `zone`.
 ///
@@ -33,10 +29,7 @@ pub fn parse_time(text: &str, zone: &TimeZone) -> Result<Timestamp> {
     let (mut reader, mut stamps) = (TimeReader::new(&options), Runs::default());
     let read = reader.read(text.trim(), 0).map(|stamp| stamps.push(stamp));
     let is_certain = read.is_ok() && reader.settle(&Origin::new(text)).is_ok();
-    match reader.instants(&stamps) {
-        Ok(instants) if is_certain => Ok(timestamp(instants[0])),
-        _ => {
-            Err(Error::input(quoted(text), "not one certain time; write it like 2026-03-13T23:40Z"))
-        }
-    }
+    let instants = reader.instants(&stamps).ok().filter(|_| is_certain);
+    let problem = "not one certain time; write it like 2026-03-13T23:40:00Z";
+    instants.map(|all| timestamp(all[0])).ok_or_else(|| Error::input(quoted(text), problem))
 }

@@ -5,17 +5,10 @@ use indexmap::IndexMap;
 use jiff::civil::Date;
 use loadpred_core::Result;
 
-use super::{
-    count, local, spelling,
-    written::{Day, Written, days},
-};
-use crate::{
-    DateOrder::{self, Dmy, Mdy, Ymd},
-    ReadOptions,
-    millis::{DAY, Millis, timestamp},
-    origin::{Line, Origin, quoted},
-    runs::Runs,
-};
+use super::written::{Day, Written, days};
+use super::{count, local, spelling};
+use crate::DateOrder::{self, Dmy, Mdy, Ymd};
+use crate::{DAY, Line, Millis, Origin, ReadOptions, Runs, millis::timestamp, quoted};
 
 /// A stamp below this is an instant. One above is the milliseconds since the first open date's
 /// midnight, as if the open dates were two days apart.
@@ -38,14 +31,8 @@ impl<'a> TimeReader<'a> {
     pub(crate) fn new(options: &'a ReadOptions) -> Self {
         let fixed = options.zone.to_fixed_offset().ok().map(|offset| offset.seconds());
         let start = options.start.map(|start| options.zone.to_datetime(start).date());
-        Self {
-            options,
-            fixed,
-            start,
-            dates: IndexMap::default(),
-            order: Ymd,
-            last: Default::default(),
-        }
+        let (dates, last) = Default::default();
+        Self { options, fixed, start, dates, order: Ymd, last }
     }
 
     /// The stamp of a cell.
@@ -62,7 +49,7 @@ impl<'a> TimeReader<'a> {
             date => {
                 let entry = self.dates.entry(date);
                 let at = entry.index() as i64;
-                entry.or_insert_with(|| (line, cell.to_owned()));
+                entry.or_insert_with(|| (line, quoted(cell)));
                 OPEN + at * 2 * DAY
             }
         };
@@ -96,27 +83,23 @@ impl<'a> TimeReader<'a> {
             let is_start = |&order: &DateOrder| day.resolve(order, start) == Some(days(start));
             match (before.replace(day), day) {
                 // From one date to the next, a year is not the only number to change.
-                (Some(Day::Numbers(a)), Day::Numbers(b))
-                    if a[0] != b[0] && a[1..] == b[1..] && orders.len() > 1 =>
-                {
-                    orders.retain(|&order| order != Ymd);
+                (Some(Day::Numbers(a)), Day::Numbers(b)) if a[0] != b[0] && a[1..] == b[1..] => {
+                    let has_others = orders.len() > 1;
+                    orders.pop_if(|order| *order == Ymd && has_others);
                 }
                 (None, Day::NoYear(..)) if orders.iter().any(is_start) => orders.retain(is_start),
                 _ => {}
             }
-            let problem =
-                "is no date in the order of the others; correct it, or check `date_order`";
-            self.order = *orders
-                .first()
-                .ok_or_else(|| origin.error(*line, format!("{} {problem}", quoted(cell))))?;
+            let problem = format!("{cell} is no date in the others' order; check `date_order`");
+            self.order = *orders.first().ok_or_else(|| origin.error(*line, problem))?;
         }
         for (&(day, _), (line, cell)) in &self.dates {
             let date = |order| timestamp(day.resolve(order, start).unwrap_or(0) * DAY);
             if let Some(&other) = orders.iter().find(|&&other| date(other) != date(self.order)) {
-                let [one, another] = [self.order, other].map(|o| date(o).strftime("%-d %B %Y"));
+                let [one, two] = [self.order, other].map(|o| date(o).strftime("%-d %B %Y"));
                 let orders = format!("{:?} or {other:?}", self.order).to_lowercase();
-                let problem = format!("may be {one} or {another}; pass `date_order` {orders}");
-                return Err(origin.error(*line, format!("{} {problem}", quoted(cell))));
+                let problem = format!("{cell} may be {one} or {two}; pass `date_order` {orders}");
+                return Err(origin.error(*line, problem));
             }
         }
         Ok((orders.len() < 3).then_some(self.order))
@@ -126,9 +109,9 @@ impl<'a> TimeReader<'a> {
     pub(crate) fn instants(&self, stamps: &Runs) -> Result<Vec<Millis>, (usize, String)> {
         let (start, mut before, mut passed) = (self.start.unwrap_or_default(), 0, 0);
         let times = stamps.iter().map(|stamp| {
-            let date = (stamp >= OPEN)
-                .then(|| self.dates.get_index(((stamp - OPEN) / (2 * DAY)) as usize));
-            let Some((&(day, offset), _)) = date.flatten() else { return (stamp, Some(0)) };
+            let at = (stamp - OPEN).div_euclid(2 * DAY);
+            let date = usize::try_from(at).ok().and_then(|at| self.dates.get_index(at));
+            let Some((&(day, offset), _)) = date else { return (stamp, Some(0)) };
             let millis = (stamp - OPEN) % (2 * DAY);
             // Where rows have no date, a clock that falls by half a day has passed midnight.
             passed += i64::from(day == Day::Absent && millis + DAY / 2 < before);

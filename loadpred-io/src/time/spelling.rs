@@ -2,10 +2,9 @@
 
 use jiff::fmt::temporal::Pieces;
 
-use super::{
-    words::{self, Word},
-    written::{Day, Written, days},
-};
+use super::words::{FILLERS, HALVES, MONTHS, WEEKDAYS, ZONES};
+use super::written::{Day, Written, days};
+use crate::names;
 
 pub(super) fn parse_iso(cell: &str) -> Option<Written> {
     if !matches!(cell.as_bytes(), [_, _, _, _, b'-', ..] | [_, _, _, _, _, _, _, _, b'T', ..]) {
@@ -23,30 +22,14 @@ pub(super) fn parse_iso(cell: &str) -> Option<Written> {
 pub(crate) fn parse(cell: &str) -> Option<Written> {
     parse_iso(cell).or_else(|| {
         let parts = Parts::scan(cell)?;
-        let day = match (parts.month, &parts.numbers[..parts.count]) {
-            (Some(month), &[(year, 4), (day, 1..=2)] | &[(day, 1..=2), (year, 2 | 4)])
-            | (None, &[(year, 4), (month, 1..=2), (day, 1..=2)]) => Day::of(year, month, day)?,
-            (Some(month), &[(year, 4)])
-            | (None, &[(year, 4), (month, 2)] | &[(month, 1..=2), (year, 4)]) => {
-                Day::of(year, month, 1)?
-            }
-            (None, &[(a, 1..=2), (b, 1..=2), (c, 2 | 4)]) => Day::Numbers([a, b, c]),
-            (Some(month), &[(day, 1..=2)]) => Day::MonthAndDay(month, day),
-            (None, &[(a @ 1..=31, 1..=2), (b @ 1..=31, 1..=2)]) if a.min(b) <= 12 => {
-                Day::NoYear(a, b)
-            }
-            (None, []) if parts.clock.is_some() => Day::Absent,
-            _ => return None,
-        };
-        Some(Written { day, millis: parts.millis()?, offset: parts.offset })
+        Some(Written { day: parts.day()?, millis: parts.millis()?, offset: parts.offset })
     })
 }
 
 #[derive(Default)]
 struct Parts {
     /// The date's numbers, and the digits in each.
-    numbers: [(i16, usize); 3],
-    count: usize,
+    numbers: Vec<(i16, usize)>,
     month: Option<i16>,
     /// The hour, and the milliseconds past it.
     clock: Option<(u32, u32)>,
@@ -55,13 +38,13 @@ struct Parts {
 }
 
 impl Parts {
-    fn scan(cell: &str) -> Option<Self> {
+    fn scan(mut rest: &str) -> Option<Self> {
         let mut parts = Self::default();
-        let mut rest = cell;
         while let Some(next) = rest.chars().next() {
+            let is_complete = parts.clock.is_some() && !parts.numbers.is_empty();
             match next {
                 '0'..='9' => parts.number(&mut rest)?,
-                '+' | '-' if parts.clock.is_some() && parts.count > 0 => parts.offset(&mut rest)?,
+                '+' | '-' if is_complete => parts.offset(&mut rest)?,
                 // JavaScript names the zone after its offset.
                 '(' if parts.offset.is_some() => break,
                 ' ' | '\u{a0}' | '\u{202f}' | '/' | '-' | '.' | ',' | ':' | '_' | '@' => {
@@ -76,8 +59,7 @@ impl Parts {
     fn number(&mut self, rest: &mut &str) -> Option<()> {
         let digits = take_digits(rest);
         if digits.len() > 2 || !rest.starts_with(':') {
-            *self.numbers.get_mut(self.count)? = (digits.parse().ok()?, digits.len());
-            self.count += 1;
+            self.numbers.push((digits.parse().ok()?, digits.len()));
             return Some(());
         }
         let minutes = take_sixtieths(rest)?;
@@ -101,25 +83,43 @@ impl Parts {
             _ if rest.starts_with(':') => (number, take_sixtieths(rest)?),
             _ => (number, 0),
         };
-        (hours < 24 && minutes < 60).then(|| {
-            self.offset = Some(sign * (hours * 3600 + minutes * 60) as i32);
-        })
+        let seconds = (hours < 24 && minutes < 60).then(|| hours * 3600 + minutes * 60)?;
+        self.offset = Some(sign * seconds as i32);
+        Some(())
     }
 
     fn word(&mut self, rest: &mut &str) -> Option<()> {
-        let dotted =
-            |text: &&str| text.eq_ignore_ascii_case("a.m") || text.eq_ignore_ascii_case("p.m");
+        let dotted = |text: &&str| names::has("a.m p.m", text);
         let letters = rest.find(|c: char| !c.is_alphabetic()).unwrap_or(rest.len());
         let word = rest.get(..3).filter(dotted).unwrap_or(&rest[..letters]);
         *rest = &rest[word.len()..];
-        match words::meaning(word)? {
+        let word = Some(word.to_lowercase()).filter(|word| !word.is_empty())?;
+        let begins = |names: &str| names.split(' ').any(|name| name.starts_with(&word));
+        if let Some(half) = HALVES.iter().position(|half| names::has(half, &word)) {
+            self.afternoon = Some(half == 1);
+        } else if let Some((hours, _)) = ZONES.iter().find(|(_, zones)| names::has(zones, &word)) {
+            self.offset = self.offset.or(Some(hours * 3600));
+        } else if !names::has(FILLERS, &word) {
+            let month = MONTHS.into_iter().zip(1..).find(|(m, _)| word.len() > 2 && begins(m));
             // The later one wins, since "mar" is also Tuesday in Romance languages.
-            Word::Month(month) => self.month = Some(month),
-            Word::Afternoon(afternoon) => self.afternoon = Some(afternoon),
-            Word::Zone(hours) => self.offset = self.offset.or(Some(hours * 3600)),
-            Word::Filler => {}
+            self.month = month.map(|(_, month)| month).or(self.month);
+            return (month.is_some() || word.len() > 1 && begins(WEEKDAYS)).then_some(());
         }
         Some(())
+    }
+
+    fn day(&self) -> Option<Day> {
+        match (self.month, &self.numbers[..]) {
+            (Some(month), &[(year, 4), (day, 1..=2)] | &[(day, 1..=2), (year, 2 | 4)])
+            | (None, &[(year, 4), (month, 1..=2), (day, 1..=2)]) => Day::of(year, month, day),
+            (None, &[(a, 1..=2), (b, 1..=2), (c, 2 | 4)]) => Some(Day::Numbers([a, b, c])),
+            (Some(m), &[(year, 4)]) | (None, &[(year, 4), (m, 2)]) => Day::of(year, m, 1),
+            (None, &[(month, 1..=2), (year, 4)]) => Day::of(year, month, 1),
+            (Some(month), &[(day, 1..=2)]) => Some(Day::MonthAndDay(month, day)),
+            (None, &[(a @ 1..=31, 1..=2), (b @ 1..=31, 1..=2)]) => Some(Day::NoYear(a, b)),
+            (None, []) => self.clock.map(|_| Day::Absent),
+            _ => None,
+        }
     }
 
     fn millis(&self) -> Option<u32> {

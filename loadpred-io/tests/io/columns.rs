@@ -87,3 +87,9 @@ fn the_layout_gives_every_column_its_part() {
          left out: \"bought\", as it has other times"
     );
 }
+
+#[test]
+fn a_service_may_be_called_build_and_a_version_may_look_like_a_date() {
+    let table = table("build,version", 40, |row| format!("{},1.2.{}", row + 1, 10 + row / 30));
+    assert_eq!(counts(&table), [("build".into(), 40)]);
+}

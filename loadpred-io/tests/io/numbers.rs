@@ -37,6 +37,7 @@ fn two_decimal_marks_in_one_file_are_refused() {
 #[test]
 fn prefixes_of_units_are_multiplied_out() {
     assert_eq!(loads(',', &["1.5 KiB", "2MB", "512 B", "1Gi"], ""), "1536 2000000 512 1073741824");
+    assert_eq!(loads(',', &["1.5 Mi", "2.5 T"], ""), "1572864 2500000000000");
     assert_eq!(loads(',', &["1.1k", "250m", "2 Mil"], ""), "1100 0.25 2000000");
     assert_eq!(loads(',', &["900 ms", "1.5 s", "2 min"], ""), "0.9 1.5 120");
     assert_eq!(loads(',', &["900 req/s", "1.2K req/s"], ""), "900 1200");
