@@ -63,7 +63,7 @@ impl<'a> Client<'a> {
                     thread::sleep(pause.max(Duration::from_secs(asked)).min(LONGEST_PAUSE));
                     (retries, pause) = (retries - 1, pause.saturating_mul(2));
                 }
-                Err((problem, _)) => return Err(self.origin.error(0, self.redact(problem))),
+                Err((problem, _)) => return Err(self.origin.error(0, self.redact(&problem))),
             }
         }
     }
@@ -118,7 +118,7 @@ impl<'a> Client<'a> {
         let (status, mut text) = (response.status(), String::from_utf8_lossy(response.body()));
         // Only a failure is redacted, as a short secret could match part of a reading.
         if !status.is_success() {
-            text = self.redact(text.into_owned()).into();
+            text = self.redact(&text).into();
         }
         let asked = response.headers().get(header::RETRY_AFTER);
         let asked = asked.and_then(|seconds| seconds.to_str().ok()?.parse().ok()).unwrap_or(0);
@@ -148,7 +148,7 @@ impl<'a> Client<'a> {
     }
 
     /// Takes secrets out of `text`, since a proxy's error page may repeat the request.
-    pub(super) fn redact(&self, text: String) -> String {
+    pub(super) fn redact(&self, text: &str) -> String {
         let sent = self.headers().filter_map(|header| header.1.to_str().ok()?.rsplit(' ').next());
         let own = self.endpoint.query().unwrap_or("").split(['&', '=']);
         // ureq encodes the address's password, so it is known only by what stands before it.
@@ -156,6 +156,6 @@ impl<'a> Client<'a> {
         let basic = after.filter_map(|rest| rest.split(['"', '<', ' ', '\n']).next());
         // Short values, such as `true`, are everywhere.
         let secrets = sent.filter(|s| s.len() > 3).chain(own.chain(basic).filter(|s| s.len() > 7));
-        secrets.fold(text.clone(), |text, secret| text.replace(secret, "[secret]"))
+        secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "[secret]"))
     }
 }

@@ -116,7 +116,7 @@ impl Prometheus {
             let mut page = client.range(first, last, fine)?;
             for warning in page.warnings.drain(..) {
                 if let Warning::Server(text) = warning {
-                    warn(&client.redact(text));
+                    warn(&client.redact(&text));
                 }
             }
             for frame in &mut page.frames {

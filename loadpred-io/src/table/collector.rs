@@ -23,6 +23,8 @@ pub(super) struct Collector<'a> {
     /// The unit that each column of loads has shown.
     units: Vec<String>,
     groups: IndexMap<String, Group, RandomState>,
+    /// The group of the last row, and how far that was from the one before.
+    last_group: (usize, usize),
     /// Where a key of several cells is put together, with a zero after each.
     key: String,
 }
@@ -49,8 +51,8 @@ impl Group {
 impl<'a> Collector<'a> {
     pub(super) fn new(layout: Layout, numbers: Numbers<'a>, options: &'a ReadOptions) -> Self {
         let (times, units) = (TimeReader::new(options), vec![String::new(); layout.values.len()]);
-        let (groups, key) = Default::default();
-        Self { layout, options, times, numbers, units, groups, key }
+        let (groups, last_group, key) = Default::default();
+        Self { layout, options, times, numbers, units, groups, last_group, key }
     }
 
     pub(super) fn add(&mut self, row: &Row) -> Result<(), String> {
@@ -75,13 +77,19 @@ impl<'a> Collector<'a> {
             layout.keys.iter().for_each(|&at| self.key.extend([row.cell(at), "\0"]));
             &self.key
         };
-        let group = match self.groups.get_mut(key) {
-            Some(group) => group,
-            None => {
-                limits::check_series((self.groups.len() + 1).saturating_mul(layout.values.len()))?;
-                self.groups.entry(key.to_owned()).or_default()
-            }
+        // Sorted rows stay with a key or go to the next, so a guess usually saves the hashing.
+        let (last, stride) = self.last_group;
+        let guess = last.wrapping_add(stride);
+        let at = match self.groups.get_index(guess) {
+            Some((known, _)) if known == key => guess,
+            _ => self.groups.get_index_of(key).unwrap_or(self.groups.len()),
         };
+        if at == self.groups.len() {
+            limits::check_series((at + 1).saturating_mul(layout.values.len()))?;
+            self.groups.insert(key.to_owned(), Group::default());
+        }
+        self.last_group = (at, at.wrapping_sub(last));
+        let group = &mut self.groups[at];
         let counted = || {
             let since = self.options.step?.as_millis() as f64 * group.rows as f64;
             nearest(self.options.start?.as_millisecond() as f64 + since)

@@ -46,6 +46,7 @@ impl Layout {
             || first.parse::<f64>().is_err() && self.header.as_ref().is_some_and(repeats)
     }
 
+    #[inline]
     pub(super) fn check_shape(&self, row: &Row) -> Result<(), String> {
         let (found, columns) = (row.record.len(), self.names.len());
         let mut used = self.times.iter().chain(&self.keys).chain(&self.values);

@@ -32,7 +32,7 @@ impl Kind {
         match has_digit.then(|| parse_date(cell)).flatten().map(|written| written.day) {
             _ if is_missing(cell, markers) => Self::Missing,
             // 12,5 and 12.5 Mi are numbers, and 12 May is not.
-            Some(Day::MonthAndDay(..)) => Self::Yearless,
+            Some(Day::NamedMonth(..)) => Self::Yearless,
             _ if Quantity::parse(cell).is_some() => Self::Number,
             Some(day) if day.has_year() => Self::Date,
             Some(_) => Self::Yearless,

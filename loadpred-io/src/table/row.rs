@@ -20,7 +20,7 @@ pub(crate) struct Row {
 
 impl Row {
     /// A cell without its padding. Cells past the end are empty.
-    #[inline]
+    #[inline(always)]
     pub(super) fn cell(&self, at: usize) -> &str {
         let cell = self.record.get(at).unwrap_or("");
         let is_bare = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_alphanumeric);
@@ -56,7 +56,8 @@ pub(crate) fn of_text(origin: &Origin, text: impl Read, separator: u8) -> impl R
     let text = text.chain(&b"\n"[..]);
     let mut builder = csv::ReaderBuilder::new();
     builder.delimiter(separator).has_headers(false).flexible(true).buffer_capacity(64 << 10);
-    let mut reader = builder.from_reader(Lines { text, returned: false, unread: 0, ended: false });
+    let lines = Lines { text, returned: false, unread: 0, zero: false, ended: false };
+    let mut reader = builder.from_reader(lines);
     move |Row { line, record }| loop {
         reader.get_mut().unread = 0;
         let (start, outcome) = (reader.position().line() as Line, reader.read_record(record));
@@ -65,7 +66,10 @@ pub(crate) fn of_text(origin: &Origin, text: impl Read, separator: u8) -> impl R
             csv::ErrorKind::Io(cause) => Error::io(origin.place(start), cause),
             _ => origin.error(*line, "this is not UTF-8; pass `encoding`, such as windows-1252"),
         })?;
-        if more && reader.get_ref().ended {
+        if reader.get_ref().zero && record.as_slice().contains('\0') {
+            let problem = "this is not text; unpack an archive, or pass `encoding` utf-16le";
+            return Err(origin.error(*line, problem));
+        } else if more && reader.get_ref().ended {
             let line = *line + 1 - record.as_slice().matches('\n').count() as Line;
             return Err(origin.error(line, "a quote is opened and never closed"));
         }
@@ -88,6 +92,8 @@ struct Lines<R> {
     returned: bool,
     /// The bytes since the last row.
     unread: usize,
+    /// Whether there has been a zero byte, which text doesn't have.
+    zero: bool,
     ended: bool,
 }
 
@@ -99,10 +105,8 @@ impl<R: Read> Read for Lines<R> {
             let limit = format!("the limit of {} MiB", limits::MAX_LINE_BYTES >> 20);
             let problem = format!("the row is past {limit}; is a quote left open?");
             return Err(io::Error::other(problem));
-        } else if memchr(0, text).is_some() {
-            let problem = "this is not text; unpack an archive, or pass `encoding` utf-16le";
-            return Err(io::Error::other(problem));
         }
+        self.zero |= memchr(0, text).is_some();
         self.unread += if text.iter().all(|byte| b"\r\n".contains(byte)) { 0 } else { count };
         self.ended = count == 0;
         let mut at = 0;

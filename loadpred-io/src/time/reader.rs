@@ -14,6 +14,9 @@ use crate::{DAY, Line, Millis, Origin, ReadOptions, Runs, millis::timestamp, quo
 /// midnight, as if the open dates were two days apart.
 const OPEN: i64 = 1 << 60;
 
+/// Whole Unix seconds from here on are common, and take a shorter way than other counts.
+const YEAR_1985: u32 = 500_000_000;
+
 pub(crate) struct TimeReader<'a> {
     options: &'a ReadOptions,
     /// The zone's offset, if it has only one.
@@ -41,6 +44,8 @@ impl<'a> TimeReader<'a> {
             return Err("the time is missing; fill it in, or pass another `time_column`".into());
         } else if cell == self.last.0 {
             return Ok(self.last.1);
+        } else if let (None, Ok(unix @ YEAR_1985..)) = (self.options.time_unit, cell.parse()) {
+            return Ok(1000 * i64::from(unix));
         }
         let Written { day, millis, offset } =
             self.parse(cell).map_err(|problem| format!("{} {problem}", quoted(cell)))?;

@@ -115,7 +115,7 @@ impl Parts {
             (None, &[(a, 1..=2), (b, 1..=2), (c, 2 | 4)]) => Some(Day::Numbers([a, b, c])),
             (Some(m), &[(year, 4)]) | (None, &[(year, 4), (m, 2)]) => Day::of(year, m, 1),
             (None, &[(month, 1..=2), (year, 4)]) => Day::of(year, month, 1),
-            (Some(month), &[(day, 1..=2)]) => Some(Day::MonthAndDay(month, day)),
+            (Some(month), &[(day, 1..=2)]) => Some(Day::NamedMonth(month, day)),
             (None, &[(a @ 1..=31, 1..=2), (b @ 1..=31, 1..=2)]) => Some(Day::NoYear(a, b)),
             (None, []) => self.clock.map(|_| Day::Absent),
             _ => None,

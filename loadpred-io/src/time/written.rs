@@ -21,7 +21,8 @@ pub(crate) enum Day {
     Numbers([i16; 3]),
     /// Those of a date such as `03/04`.
     NoYear(i16, i16),
-    MonthAndDay(i16, i16),
+    /// The month and the day of `Mar 13`.
+    NamedMonth(i16, i16),
     Absent,
 }
 
@@ -39,7 +40,7 @@ impl Day {
             (Self::Numbers([d, m, y]), Dmy)
             | (Self::Numbers([m, d, y]), Mdy)
             | (Self::Numbers([y, m, d]), Ymd) => Self::of(y, m, d)?.resolve(order, start),
-            (Self::NoYear(d, m), Dmy) | (Self::NoYear(m, d) | Self::MonthAndDay(m, d), _) => {
+            (Self::NoYear(d, m), Dmy) | (Self::NoYear(m, d) | Self::NamedMonth(m, d), _) => {
                 let has_passed = (m, d) < (start.month().into(), start.day().into());
                 Self::of(start.year() + i16::from(has_passed), m, d)?.resolve(order, start)
             }

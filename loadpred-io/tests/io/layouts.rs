@@ -118,6 +118,7 @@ fn a_broken_row_is_refused_with_its_line() {
         ("time,host,cpu\nA,x,1\nA,,2\nB,x,3\n", ["line 3", "\"host\" is empty"]),
         ("time,api\nA,1\nB,2\nA,3\n", ["line 4", "`aggregate`"]),
         ("site,A,B,A,B,A\nx,1,2,3,4,5\n", ["line 1", "transpose"]),
+        ("time,host,cpu\nA,x,1\nB,x\0,2\n", ["line 3", "not text"]),
         ("time,api\n", ["t.csv", "no readings"]),
     ] {
         assert_says(&read(dated(table), ""), &parts);
