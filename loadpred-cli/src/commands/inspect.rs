@@ -1,14 +1,14 @@
 use std::path::PathBuf;
 
-use loadpred::{Series, Span};
+use loadpred::{Series, Span, io::Layout};
 
 use crate::{
     options::Source,
-    output::{Cell, CsvFile, Format, Table, check_destinations, inert},
+    output::{Cell, CsvFile, Format, Table, check_destinations, inert, printable},
     parallel::each_series,
 };
 
-/// Says what was read: series, step, span and gaps
+/// Says what was read: each table's layout, and each series' step, span and gaps
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "Example:\n  loadpred inspect export.csv --date-order dmy --timezone Europe/Berlin"
@@ -27,7 +27,7 @@ pub(crate) struct Arguments {
 impl Arguments {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         check_destinations(&self.source.files, &[&self.output])?;
-        let trace = self.source.read()?;
+        let (trace, layouts) = self.source.examine()?;
         if self.output.is_some() {
             let format = |series: &Series| {
                 let name = inert(series.name());
@@ -45,8 +45,27 @@ impl Arguments {
         }
         let mut table = Table::default();
         trace.series().iter().for_each(|series| table.push(summary(series)));
+        if self.format == Format::Table {
+            table.notes = describe(&layouts);
+        } else {
+            describe(&layouts).iter().for_each(|line| eprintln!("{line}"));
+        }
         table.print(self.format)
     }
+}
+
+/// A few lines for each run of files that have one layout.
+fn describe(layouts: &[Layout]) -> Vec<String> {
+    let described: Vec<_> =
+        layouts.iter().map(|layout| (layout.source(), layout.to_string())).collect();
+    let mut lines = Vec::new();
+    for run in described.chunk_by(|a, b| a.1 == b.1) {
+        let more =
+            if run.len() > 1 { format!(" and {} more", run.len() - 1) } else { String::new() };
+        lines.push(printable(run[0].0) + &more);
+        lines.extend(run[0].1.lines().map(|line| format!("  {}", printable(line))));
+    }
+    lines
 }
 
 fn summary(series: &Series) -> [(&'static str, Cell); 10] {

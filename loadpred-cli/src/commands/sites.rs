@@ -1,8 +1,7 @@
 use std::path::PathBuf;
 
-use anyhow::ensure;
 use loadpred::{
-    Grid, Risk, Trace,
+    Grid, Risk,
     backtest::History,
     cluster::{Demand, DemandConfig, Plan, Site},
 };
@@ -54,8 +53,7 @@ impl Arguments {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         check_destinations(&self.source.files, &[&self.output, &self.report])?;
         let config = self.config()?;
-        ensure!(!self.source.files.is_empty(), "sites reads files, not Prometheus");
-        let trace = Trace::new(self.source.options()?.read_sites(&self.source.files)?)?;
+        let trace = self.source.read_sites()?;
         let (grid, days) = (trace.grid().clone(), trace.indices());
         let end = if self.backtest {
             History::default().end(&trace, &trace.series()[0])?

@@ -1,11 +1,11 @@
-use std::{env, path::PathBuf, time::Duration};
+use std::{env, fs, path::PathBuf, time::Duration};
 
-use anyhow::Context;
+use anyhow::{Context, anyhow, ensure};
 use loadpred::{
-    Series, Span, TimeZone, Trace,
+    Error, TimeZone, Trace,
     io::{
-        Aggregate, Column, DateOrder, DecimalMark, Encoding, Prometheus, ReadOptions, Separator,
-        TimeUnit, parse_time,
+        Aggregate, Column, DateOrder, DecimalMark, Encoding, Layout, Prometheus, ReadOptions,
+        Separator, TimeUnit, Token, Warning, parse_time,
     },
     parse_duration, time_zone,
 };
@@ -15,15 +15,27 @@ use crate::output::printable;
 /// It is no option, since other users of a machine can see a command's options.
 const TOKEN_VARIABLE: &str = "LOADPRED_TOKEN";
 
+/// The options that say nothing about a server's reply.
+const FOR_FILES: [&str; 12] = [
+    "files",
+    "start",
+    "date_order",
+    "encoding",
+    "separator",
+    "decimal",
+    "header",
+    "time_column",
+    "key_column",
+    "value_column",
+    "time_unit",
+    "per_file",
+];
+
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Source")]
 pub(crate) struct Source {
     /// Tables or JSON replies, perhaps gzipped; `-` is standard input
-    #[arg(
-        value_name = "FILE",
-        required_unless_present = "prometheus",
-        conflicts_with = "prometheus"
-    )]
+    #[arg(value_name = "FILE", required_unless_present = "prometheus")]
     pub(crate) files: Vec<PathBuf>,
     /// The local clock, for seasons and for times without an offset [default: UTC]
     #[arg(long, value_name = "NAME", value_parser = time_zone)]
@@ -73,6 +85,7 @@ pub(crate) struct Source {
 
     /// A Prometheus server to ask. A bearer token comes from --token-file or `LOADPRED_TOKEN`
     #[arg(long, value_name = "URL", requires = "query", help_heading = "Prometheus")]
+    #[arg(conflicts_with_all = FOR_FILES)]
     prometheus: Option<String>,
     /// The query, whose result is the total load of each service
     #[arg(long, requires = "prometheus", help_heading = "Prometheus")]
@@ -87,6 +100,16 @@ pub(crate) struct Source {
     /// A file that holds a bearer token
     #[arg(long, value_name = "FILE", requires = "prometheus", help_heading = "Prometheus")]
     token_file: Option<PathBuf>,
+    /// A header to send, such as 'X-Scope-OrgID: shop', or @FILE for a file of them; it can repeat
+    #[arg(long, value_name = "HEADER", requires = "prometheus", help_heading = "Prometheus")]
+    http_header: Vec<String>,
+    /// The most time between the values that --aggregate sees [default: 15s]
+    #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
+    #[arg(requires_all = ["prometheus", "aggregate"], help_heading = "Prometheus")]
+    resolution: Option<Duration>,
+    /// Uses a reply even if it says that it is partial
+    #[arg(long, requires = "prometheus", help_heading = "Prometheus")]
+    allow_partial: bool,
     /// How long to wait for each reply
     #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
     #[arg(requires = "prometheus", help_heading = "Prometheus")]
@@ -95,29 +118,33 @@ pub(crate) struct Source {
 
 impl Source {
     pub(crate) fn read(&self) -> anyhow::Result<Trace> {
-        let trace = self.fetch()?;
-        if let Some(sparse) = trace.series().iter().find(|series| is_sparse(series)) {
-            let step = Span::Time(trace.grid().step());
-            eprintln!(
-                "warning: series {:?} seldom has readings {step} apart, so its bound can't be \
-                 checked; give a longer --step",
-                sparse.name()
-            );
-        }
-        if let Some(counter) = trace.series().iter().find(|series| is_counter(series)) {
-            eprintln!(
-                "warning: series {:?} only rises; if it is a counter, forecast its rate instead",
-                counter.name()
-            );
-        }
-        Ok(trace)
+        Ok(self.examine()?.0)
     }
 
-    fn fetch(&self) -> anyhow::Result<Trace> {
-        let options = self.options()?;
+    /// The trace, and how each table was read. Warnings are printed.
+    pub(crate) fn examine(&self) -> anyhow::Result<(Trace, Vec<Layout>)> {
         let Some((url, query)) = self.prometheus.as_ref().zip(self.query.as_ref()) else {
-            return Ok(options.read(&self.files)?);
+            let findings = self.options()?.examine(&self.files).map_err(refusal)?;
+            findings.warnings.iter().for_each(warn);
+            return Ok((findings.trace, findings.layouts));
         };
+        let request = self.request(url, query)?;
+        let trace =
+            request.fetch_with(|text| warn(&Warning::Server(text.into()))).map_err(refusal)?;
+        Warning::about(&trace).iter().for_each(warn);
+        Ok((trace, Vec::new()))
+    }
+
+    /// A daily series for each site. Warnings are printed.
+    pub(crate) fn read_sites(&self) -> anyhow::Result<Trace> {
+        ensure!(!self.files.is_empty(), "sites reads files, not Prometheus");
+        let findings = self.options()?.examine_sites(&self.files).map_err(refusal)?;
+        findings.warnings.iter().for_each(warn);
+        Ok(findings.trace)
+    }
+
+    fn request(&self, url: &str, query: &str) -> anyhow::Result<Prometheus> {
+        let options = self.options()?;
         let mut request = Prometheus::new(url, query);
         request.since = self.since;
         request.step = self.step.unwrap_or(request.step);
@@ -129,18 +156,34 @@ impl Source {
             .transpose()
             .context("--until")?;
         request.zone = options.zone;
+        (request.aggregate, request.missing) = (options.aggregate, options.missing);
+        request.resolution = self.resolution.unwrap_or(request.resolution);
+        request.allow_partial = self.allow_partial;
+        for given in &self.http_header {
+            let lines = match given.strip_prefix('@') {
+                Some(path) => fs::read_to_string(path).with_context(|| path.to_owned())?,
+                None => given.clone(),
+            };
+            ensure!(
+                !given.trim().to_lowercase().starts_with("authorization"),
+                "--http-header: other users can see an option, so give this one as @FILE"
+            );
+            for line in lines.lines().filter(|line| !line.trim().is_empty()) {
+                request.headers.push(line.parse().map_err(refusal)?);
+            }
+        }
         request.token = match &self.token_file {
-            Some(path) => Some(loadpred::io::Token::from_file(path)?),
+            Some(path) => Some(Token::from_file(path)?),
             None => env::var(TOKEN_VARIABLE)
                 .ok()
                 .filter(|token| !token.is_empty())
                 .map(|token| token.parse())
                 .transpose()?,
         };
-        Ok(request.fetch_with(|warning| eprintln!("warning: {}", printable(warning)))?)
+        Ok(request)
     }
 
-    pub(crate) fn options(&self) -> anyhow::Result<ReadOptions> {
+    fn options(&self) -> anyhow::Result<ReadOptions> {
         let zone = self.timezone.clone().unwrap_or(TimeZone::UTC);
         Ok(ReadOptions {
             start: self
@@ -179,17 +222,30 @@ impl Source {
     }
 }
 
-pub(crate) fn is_sparse(series: &Series) -> bool {
-    let neighbours =
-        series.loads().array_windows().filter(|[before, load]| !(before + load).is_nan());
-    series.count() > 20 && 10 * neighbours.count() < series.count()
+fn warn(warning: &Warning) {
+    eprintln!("warning: {}", printable(&with_flags(&warning.to_string())));
 }
 
-/// It rises at nearly every step, and falls only when it starts again from near zero.
-fn is_counter(series: &Series) -> bool {
-    let steps = || series.loads().array_windows();
-    let only_resets = steps().all(|[before, load]| !(before / 10.0..*before).contains(load));
-    only_resets
-        && series.count() > 100
-        && 100 * steps().filter(|[before, load]| load > before).count() > 99 * series.count() - 300
+fn refusal(error: Error) -> anyhow::Error {
+    anyhow!(with_flags(&match error {
+        Error::Setting { name, problem } => format!("`{name}`: {problem}"),
+        error => error.to_string(),
+    }))
+}
+
+/// Spells the options that the library names, such as `` `date_order` ``, as flags.
+fn with_flags(message: &str) -> String {
+    let command = <Source as clap::Args>::augment_args(clap::Command::new(""));
+    let alike =
+        command.get_arguments().filter_map(|arg| Some((arg.get_id().as_str(), arg.get_long()?)));
+    let renamed = [
+        ("zone", "timezone"),
+        ("key_columns", "key-column"),
+        ("value_columns", "value-column"),
+        ("url", "prometheus"),
+        ("headers", "http-header"),
+    ];
+    alike.chain(renamed).fold(message.to_owned(), |message, (option, flag)| {
+        message.replace(&format!("`{option}`"), &format!("--{flag}"))
+    })
 }
