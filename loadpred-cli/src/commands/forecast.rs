@@ -82,7 +82,7 @@ impl Arguments {
         let steps =
             self.horizon.map(|horizon| horizon.window("horizon", target.step())).transpose()?;
         let mut state = saved.map_or_else(|| State::new(given, &settings), Ok)?;
-        let now = SystemTime::try_from(trace.grid().time(trace.indices().end - 1))?;
+        let now = SystemTime::try_from(trace.grid().time(trace.now()))?;
 
         self.tuning.warn_of_an_idle_device(slice::from_ref(&strategy));
         let new = trace.series().iter().filter(|series| state.fleet.get(series.name()).is_none());

@@ -3,10 +3,10 @@
 use std::{path::Path, time::Duration};
 
 use anyhow::ensure;
-use loadpred::{Builtin, Fleet, Persist, Settings, Span, Trace};
+use loadpred::{Builtin, Fleet, Persist, Settings, Span, Trace, io::is_sparse};
 use serde::{Deserialize, Serialize};
 
-use crate::options::{Source, is_sparse};
+use crate::options::Source;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct State {

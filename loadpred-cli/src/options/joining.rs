@@ -1,5 +1,5 @@
 use anyhow::Context;
-use loadpred::{Builtin, Method, Series, Trace, cloudmodel::MAX_METRICS};
+use loadpred::{Builtin, Method, Trace, cloudmodel::MAX_METRICS};
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Related series")]
@@ -35,8 +35,6 @@ impl Joining {
         let second = second.with_context(|| {
             format!("--with: no series is named {name:?}; `loadpred inspect` lists them")
         })?;
-        let joined: loadpred::Result<Vec<Series>> =
-            all.iter().map(|series| series.joined(&[second])).collect();
-        Ok(Trace::new(joined?)?)
+        Ok(trace.map(|series| series.joined(&[second]))?)
     }
 }

@@ -7,5 +7,5 @@ mod tuning;
 
 pub(crate) use joining::Joining;
 pub(crate) use question::{PolicyOptions, Question};
-pub(crate) use source::{Source, is_sparse};
+pub(crate) use source::Source;
 pub(crate) use tuning::Tuning;
