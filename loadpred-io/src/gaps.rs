@@ -41,9 +41,9 @@ impl Gaps {
             return Err("all readings have the same time, which shows no step; pass `step`".into());
         };
         // A change of the clocks moves a reading by an hour, and months differ by days.
-        if median > 27 * DAY && self.share(|gap| (gap + DAY / 2) % shortest >= DAY) > 0.0 {
+        if median > 13 * DAY && self.share(|gap| (gap + DAY / 2) % shortest >= DAY) > 0.0 {
             let advice = "give daily readings, or pass `step` 1d to keep their dates";
-            return Err(format!("the readings are months apart, which is no fixed step; {advice}"));
+            return Err(format!("the times follow the months, or have no fixed step; {advice}"));
         }
         let divisor = self.0.keys().copied().fold(0, common_divisor);
         // Where most rows were dropped, the step is not the usual gap, but it divides them all.

@@ -49,10 +49,12 @@ impl Body<'_> {
     /// Whether a column has amounts such as `<100` or `1m5s`, to be refused and not passed over.
     pub(super) fn has_amounts(&self, at: usize) -> bool {
         let is_amount = |cell: &&str| {
-            let price = cell.split_once(' ').filter(|(code, _)| code.len() <= 3).map(|cut| cut.1);
-            let first = |text: &&str| text.chars().find(|c| c.is_alphanumeric());
-            price.iter().chain([cell]).filter_map(first).any(char::is_numeric)
-                && cell.matches('.').count() < 2
+            // Capitals may be a currency or ISO 8601's mark of a duration, but Q1 is a label.
+            let rest = cell.trim_start_matches(|c: char| c.is_ascii_uppercase());
+            let is_marked = cell.len() - rest.len() <= 3 && rest.starts_with([' ', '$']);
+            let amount = if is_marked || cell.starts_with("PT") { rest } else { cell };
+            let first = amount.chars().find(|c| c.is_alphanumeric());
+            first.is_some_and(char::is_numeric) && cell.matches('.').count() < 2
         };
         let (name, filled) = (&self.names[at], self.rows.len() - self.count(at, Kind::Missing));
         self.count(at, Kind::Text) * 2 > filled

@@ -25,7 +25,7 @@ fn prices_are_loads() {
 
 #[test]
 fn amounts_that_cannot_be_read_are_refused_and_not_dropped() {
-    for form in ["<#", "1m#s", "~#", "(#)", "#+", "USD #", "R$ #.5"] {
+    for form in ["<#", "1m#s", "~#", "(#)", "#+", "USD #", "R$ #.5", "US$#", "PT#S"] {
         let table =
             table("web,odd", 8, |row| format!("1.5,{}", form.replace('#', &row.to_string())));
         assert_says(&read(&table, ""), &["line 2", "in \"odd\"", "`value_columns`"]);
