@@ -47,8 +47,36 @@ def milliseconds(times: Any, zone: str) -> NDArray[np.int64]:
     if index.hasnans:
         raise ValueError("a time is missing")
     if index.tz is None and zone != "UTC":
-        index = index.tz_localize(zone, ambiguous="infer")
+        return instants(index.as_unit("ms"), zone)
     return np.asarray(index.as_unit("ms").asi8)
+
+
+def instants(local: pd.DatetimeIndex, zone: str) -> NDArray[np.int64]:
+    """The order of one series' rows tells apart the two passes of a repeated hour.
+
+    pandas' own inference refuses rows that start or end within that hour.
+    """
+    gaps = np.diff(local.asi8)
+    order = slice(None, None, -1 if (gaps < 0).sum() > (gaps > 0).sum() else 1)
+    passes = [
+        local[order].tz_localize(zone, np.full(len(local), dst)).asi8 for dst in (True, False)
+    ]
+    times, later = np.min(passes, axis=0), np.max(passes, axis=0)
+    repeated = np.flatnonzero(times != later)
+    for run in np.split(repeated, np.flatnonzero(np.diff(repeated) > 1) + 1):
+        second = run[second_pass(times[run], len(run) < len(times) and 0 in run) :]
+        times[second] = later[second]
+    return np.asarray(times[order])
+
+
+def second_pass(times: NDArray[np.int64], is_first: bool) -> int:
+    """Where it starts. Rows that begin in the hour and leave it with no turn are past the turn."""
+    turns = np.flatnonzero(np.diff(times) < 0)
+    if len(turns):
+        return int(turns[0]) + 1
+    if len(times) > 1 and times[0] == times[-1]:
+        return (len(times) + 1) // 2
+    return 0 if is_first else len(times)
 
 
 def floats(column: Any) -> NDArray[np.float64]:
@@ -68,15 +96,22 @@ def groups(keys: Any) -> Iterator[tuple[str, NDArray[np.intp]]]:
     return zip(map(str, names), rows, strict=False)
 
 
+def long_times(long: pd.DataFrame, zone: str) -> NDArray[np.int64]:
+    """A long frame's times. A repeated hour can be told apart only within one series."""
+    if zone == "UTC":
+        return milliseconds(long["ds"], zone)
+    times = np.empty(len(long), np.int64)
+    for _, rows in groups(long["unique_id"]):
+        times[rows] = milliseconds(long["ds"].iloc[rows], zone)
+    return times
+
+
 def readings(data: Data, step: Duration | None, zone: str) -> Readings:
     frame, result = to_pandas(data), Readings(zone, None if step is None else text(step))
     if {"unique_id", "ds", "y"} <= set(frame.columns):
-        loads = floats(frame["y"])
-        # A repeated hour can be told apart only within one series.
-        shared = milliseconds(frame["ds"], zone) if zone == "UTC" else None
+        loads, times = floats(frame["y"]), long_times(frame, zone)
         for name, rows in groups(frame["unique_id"]):
-            times = milliseconds(frame["ds"].iloc[rows], zone) if shared is None else shared[rows]
-            result.add(times, [(name, loads[rows])])
+            result.add(times[rows], [(name, loads[rows])])
         return result
 
     dated = [name for name, kind in frame.dtypes.items() if kind.kind == "M" or name == "ds"]
