@@ -19,7 +19,7 @@ from dask.delayed import delayed
 from . import _native
 from ._backtest import Backtest, History, Strategies, named, summarise
 from ._forecast import decisions
-from ._frames import milliseconds, readings
+from ._frames import long_times, readings
 from ._options import Duration, Options, Predictor, text, to_json
 
 __all__ = ["backtest", "forecast"]
@@ -40,10 +40,8 @@ class Survey:
 
 def survey(part: pd.DataFrame, zone: str, needs_step: bool) -> Survey:
     known = part.dropna(subset="y")
-    ends = [
-        int(milliseconds(pd.Series([end]), zone)[0])
-        for end in known["ds"].agg(["min", "max"]).dropna()
-    ]
+    times = long_times(part, zone)[part["y"].notna().to_numpy()]
+    ends = [int(times.min()), int(times.max())] if len(times) else []
     has_step = needs_step and known["unique_id"].duplicated().any()
     step = readings(part, None, zone).step() if has_step else None
     return Survey([str(name) for name in part["unique_id"].unique()], ends, step)
@@ -53,7 +51,8 @@ def work(
     part: pd.DataFrame, job: Callable[..., list[Any]], ends: list[int], step: str, zone: str
 ) -> list[Any]:
     all_readings = readings(part, step, zone)
-    all_readings.add(np.array(ends), [(ENDS, np.zeros(2))])
+    # A lone row far from this part's readings would be left out as a mistyped date.
+    all_readings.add(np.repeat(ends, 4), [(ENDS, np.zeros(8))])
     return job(all_readings)[:-1]
 
 
