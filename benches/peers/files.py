@@ -16,11 +16,9 @@ from .traces import frame, write
 
 # Each file's series, steps, layout and style.
 FILES = [
-    (7, 1001, "wide", ""),
-    (7, 1001, "long", ""),
-    (7, 1001, "wide", "whole numbers"),
     (200, 8640, "wide", ""),
-    (131, 4033, "wide", "17 digits"),
+    (300, 8640, "wide", "whole numbers"),
+    (131, 6000, "wide", "17 digits"),
     (53, 20_011, "long", "by series in Unix seconds"),
     (53, 8640, "long", "quoted"),
     (1500, 8640, "wide", ""),
@@ -59,7 +57,8 @@ def csv_read() -> Rows:
             if path.stat().st_size > 5e7:
                 interfaces[f"{size} by the command"] = best_ns(partial(loadpred, "inspect", path))
             peers = {
-                "pandas": partial(read, path, long, "Unix" not in style),
+                "pandas": partial(pd.read_csv, path),
+                "pandas with types": partial(read, path, long, "Unix" not in style),
                 "pandas on pyarrow": partial(
                     pd.read_csv, path, engine="pyarrow", dtype_backend="pyarrow"
                 ),
