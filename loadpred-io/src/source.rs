@@ -1,20 +1,13 @@
 //! Opens files and streams, and tells their formats apart by their first bytes.
 
-use std::{
-    fs::File,
-    io::{self, BufReader, Chain, Cursor, Read},
-    path::Path,
-};
+use std::io::{self, BufReader, Cursor, Read, Take};
+use std::{fs::File, path::Path};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use loadpred_core::{Error, Result, Series, Trace};
+use flate2::read::MultiGzDecoder;
+use loadpred_core::{Error, Result, Trace};
 
-use crate::{
-    ReadOptions, TraceBuilder, batch::Batch, gzip, json, origin::Origin, sites::Sites, table,
-};
-
-const PARQUET_MAGIC: &[u8] = b"PAR1";
-const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
+use crate::{Batch, Findings, Origin, ReadOptions, TraceBuilder, json, limits, table};
 
 /// Enough text to see the separator of a table, below any title.
 const HEAD_BYTES: u64 = 256 << 10;
@@ -24,67 +17,65 @@ impl ReadOptions {
     ///
     /// A series that has the same name in several files is one series.
     pub fn read(&self, paths: &[impl AsRef<Path>]) -> Result<Trace> {
-        let mut builder = TraceBuilder::new(self);
-        self.each_file(paths, |batch| builder.add(batch))?;
-        builder.build()
+        self.gather(self.open(paths)?)?.build()
+    }
+
+    /// Like [`read`](Self::read), with each table's layout and any warnings.
+    pub fn examine(&self, paths: &[impl AsRef<Path>]) -> Result<Findings> {
+        self.gather(self.open(paths)?)?.examine()
     }
 
     /// Reads a stream, which errors call `name`.
-    pub fn read_from(&self, name: &str, reader: impl Read) -> Result<Trace> {
+    pub fn read_from(&self, name: &str, mut reader: impl Read) -> Result<Trace> {
+        self.gather(vec![self.unpack(Origin::new(name), &mut reader)?])?.build()
+    }
+
+    pub(crate) fn gather(&self, sources: Vec<(Origin, Batch)>) -> Result<TraceBuilder> {
+        json::check_pages(&sources)?;
         let mut builder = TraceBuilder::new(self);
-        builder.add(self.unpack(name, reader, 0)?)?;
-        builder.build()
+        sources.into_iter().try_for_each(|(origin, batch)| builder.add(origin, batch))?;
+        Ok(builder)
     }
 
-    /// Reads tables of sites into a daily series for each site, all on one grid.
-    ///
-    /// Readings are averaged into the days of [`zone`](Self::zone). The grid is in UTC and has
-    /// each date at its midnight, so that a change of the clocks moves no day. Where the tables
-    /// have a total consumption, it is each reading's one [other](loadpred_core::Reading) value.
-    pub fn read_sites(&self, paths: &[impl AsRef<Path>]) -> Result<Vec<Series>> {
-        let mut sites = Sites::new(self);
-        self.each_file(paths, |batch| sites.add(batch))?;
-        sites.build()
-    }
-
-    fn each_file(
-        &self,
-        paths: &[impl AsRef<Path>],
-        mut take: impl FnMut(Batch) -> Result<()>,
-    ) -> Result<()> {
-        paths.iter().map(AsRef::as_ref).try_for_each(|path| {
-            let mut batch = if path == "-" {
-                self.unpack("standard input", io::stdin().lock(), 0)?
+    pub(crate) fn open(&self, paths: &[impl AsRef<Path>]) -> Result<Vec<(Origin, Batch)>> {
+        let open = |path: &Path| {
+            let name = path.display().to_string();
+            let (origin, mut batch) = if path == "-" {
+                self.unpack(Origin::new("standard input"), &mut io::stdin().lock())?
             } else {
-                let name = path.display().to_string();
-                let file = File::open(path).map_err(|cause| Error::io(&name, cause))?;
-                self.unpack(&name, &file, file.metadata().map_or(0, |about| about.len()))?
+                let mut file = File::open(path).map_err(|cause| Error::io(&name, cause))?;
+                self.unpack(Origin::new(&name), &mut file)?
             };
-            if self.per_file || batch.untimed && paths.len() > 1 {
-                batch.key_by_file();
+            // Rows without times can't continue those of another file.
+            let untimed = batch.layout.as_ref().is_some_and(|layout| layout.times.is_empty());
+            if self.per_file || untimed && paths.len() > 1 {
+                batch.key_by_file(&origin);
             }
-            take(batch)
-        })
+            Ok((origin, batch))
+        };
+        paths.iter().map(|path| open(path.as_ref())).collect()
     }
 
-    /// `length` is zero if it is unknown. It only saves time.
-    fn unpack(&self, name: &str, reader: impl Read, length: u64) -> Result<Batch> {
-        let mut bytes = Peeked::new(name, reader, gzip::MAGIC.len() as u64)?;
-        match bytes.head() {
-            gzip::MAGIC => self.parse(name, &mut gzip::Unpacked::new(bytes.0), 0),
-            _ => self.parse(name, &mut bytes.0, length),
+    fn unpack(&self, origin: Origin, reader: &mut dyn Read) -> Result<(Origin, Batch)> {
+        let (head, mut bytes) = peek(&origin, reader, 2)?;
+        if head != [0x1f, 0x8b] {
+            return self.parse(origin, &mut bytes);
         }
+        let decoder = MultiGzDecoder::new(bytes.take(u64::MAX));
+        self.parse(origin, &mut Unpacked { decoder, bytes: 0 })
     }
 
-    fn parse(&self, name: &str, reader: &mut dyn Read, length: u64) -> Result<Batch> {
-        let bytes = Peeked::new(name, reader, PARQUET_MAGIC.len() as u64)?;
-        let origin = Origin::lines(name);
-        match bytes.head() {
+    fn parse(&self, origin: Origin, reader: &mut dyn Read) -> Result<(Origin, Batch)> {
+        let (head, bytes) = peek(&origin, reader, 4)?;
+        match &head[..] {
             #[cfg(feature = "parquet")]
-            PARQUET_MAGIC => return crate::parquet::read(name, bytes.0, self),
+            b"PAR1" => {
+                let origin = Origin { unit: "row", ..origin };
+                return crate::parquet::read(&origin, bytes, self).map(|batch| (origin, batch));
+            }
             #[cfg(not(feature = "parquet"))]
-            PARQUET_MAGIC => return Err(origin.error("Parquet needs the `parquet` feature")),
-            ZIP_MAGIC => return Err(origin.error("save this workbook or zip archive as CSV")),
+            b"PAR1" => return Err(origin.error(0, "Parquet needs the `parquet` feature")),
+            b"PK\x03\x04" => return Err(origin.error(0, "save this workbook or archive as CSV")),
             _ => {}
         }
         let decoder = DecodeReaderBytesBuilder::new()
@@ -92,33 +83,41 @@ impl ReadOptions {
             .bom_override(true)
             .strip_bom(true)
             .utf8_passthru(true)
-            .build(bytes.0);
-        let text = Peeked::new(name, decoder, HEAD_BYTES)?;
-        if json::is_json(text.head()) {
-            return json::read(origin, BufReader::new(text.0), self);
-        }
-        let separator = table::separator(text.head(), self);
-        table::read_text(
-            &origin,
-            BufReader::with_capacity(HEAD_BYTES as usize, text.0),
-            separator,
-            length,
-            self,
-        )
+            .build(bytes);
+        let (head, text) = peek(&origin, decoder, HEAD_BYTES)?;
+        let batch = if json::is_json(&head) {
+            json::read(&origin, BufReader::new(text), self)?
+        } else {
+            let separator = table::separator(&head, self);
+            table::read(&origin, table::of_text(&origin, text, separator), Some(separator), self)?
+        };
+        Ok((origin, batch))
     }
 }
 
-/// A stream whose start can be seen before it is read.
-struct Peeked<R>(Chain<Cursor<Vec<u8>>, R>);
+/// The start of a stream, and all of it.
+fn peek<R: Read>(of: &Origin, mut reader: R, bytes: u64) -> Result<(Vec<u8>, impl Read + use<R>)> {
+    let mut head = Vec::new();
+    let outcome = (&mut reader).take(bytes).read_to_end(&mut head);
+    outcome.map_err(|cause| Error::io(&of.name, cause))?;
+    Ok((head.clone(), Cursor::new(head).chain(reader)))
+}
 
-impl<R: Read> Peeked<R> {
-    fn new(name: &str, mut reader: R, bytes: u64) -> Result<Self> {
-        let mut head = Vec::with_capacity(bytes as usize);
-        (&mut reader).take(bytes).read_to_end(&mut head).map_err(|cause| Error::io(name, cause))?;
-        Ok(Self(Cursor::new(head).chain(reader)))
-    }
+/// Unpacks gzip, within the limit on its expansion.
+struct Unpacked<R> {
+    /// The `Take` never runs out: it is there to count the packed bytes.
+    decoder: MultiGzDecoder<Take<R>>,
+    bytes: u64,
+}
 
-    fn head(&self) -> &[u8] {
-        self.0.get_ref().0.get_ref()
+impl<R: Read> Read for Unpacked<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.decoder.read(buffer).map_err(|cause| {
+            io::Error::new(cause.kind(), format!("the gzip data is cut short or damaged: {cause}"))
+        })?;
+        self.bytes += count as u64;
+        let packed = u64::MAX - self.decoder.get_ref().limit();
+        limits::check_unpacked(packed, self.bytes).map_err(io::Error::other)?;
+        Ok(count)
     }
 }

@@ -58,9 +58,9 @@ pub(crate) fn backtest<'py>(
     let strategies: Vec<_> = strategies.iter().map(named).collect::<PyResult<_>>()?;
     let adopted = |(name, table): &(String, _)| Ok(Contender::Table(name.clone(), adopted(table)?));
     let tables: Vec<_> = tables.iter().map(adopted).collect::<PyResult<_>>()?;
-    let (builder, mut kept, mut equal_slack) = (readings.take()?, Vec::new(), HashMap::new());
+    let (trace, mut kept, mut equal_slack) = (readings.trace(py)?, Vec::new(), HashMap::new());
     let scores = interruptible(py, options.threads, |workers| {
-        let trace = options.joining().apply(builder.build()?, &strategies)?;
+        let trace = options.joining().apply(trace, &strategies)?;
         let target = options.on(trace.grid()).target()?;
         let backtest = Backtest::new(&trace, target, terms.history.parse()?, options.policy())?;
         let contenders = strategies.into_iter().map(Contender::from).chain(tables);

@@ -1,6 +1,6 @@
 use loadpred::{
-    Timestamp,
-    io::{ReadOptions, TraceBuilder},
+    Timestamp, Trace,
+    io::{Findings, ReadOptions, TraceBuilder},
     parts::parse_duration,
     time_zone,
     wavelet::DenoiserConfig,
@@ -14,18 +14,16 @@ use crate::{options::from_json, raise, refuse};
 #[pyclass(module = "loadpred._native")]
 pub(crate) struct Readings {
     builder: Option<TraceBuilder>,
-    #[pyo3(get)]
-    pub(crate) zone: String,
 }
 
 #[pymethods]
 impl Readings {
     #[new]
-    fn new(zone: String, step: Option<&str>) -> PyResult<Self> {
+    fn new(zone: &str, step: Option<&str>) -> PyResult<Self> {
         let step = step.map(parse_duration).transpose().map_err(raise)?;
         let options =
-            ReadOptions { zone: time_zone(&zone).map_err(raise)?, step, ..ReadOptions::default() };
-        Ok(Self { builder: Some(TraceBuilder::new(&options)), zone })
+            ReadOptions { zone: time_zone(zone).map_err(raise)?, step, ..ReadOptions::default() };
+        Ok(Self { builder: Some(TraceBuilder::new(&options)) })
     }
 
     /// Adds series that share their times, which are in milliseconds since 1970.
@@ -48,9 +46,11 @@ impl Readings {
             .map_err(raise)
     }
 
-    /// The step in milliseconds, as the library finds it.
-    fn step(&mut self) -> PyResult<u128> {
-        Ok(self.take()?.build().map_err(raise)?.grid().step().as_millis())
+    /// The step, and the times of the first and the last reading, in milliseconds.
+    fn grid(&mut self) -> PyResult<(u128, i64, i64)> {
+        let trace = self.take()?.build().map_err(raise)?;
+        let time = |index| trace.grid().time(index).as_millisecond();
+        Ok((trace.grid().step().as_millis(), time(trace.indices().start), time(trace.now())))
     }
 }
 
@@ -60,6 +60,20 @@ impl Readings {
     pub(crate) fn take(&mut self) -> PyResult<TraceBuilder> {
         self.builder.take().ok_or_else(|| refuse(USED))
     }
+
+    pub(crate) fn trace(&mut self, py: Python<'_>) -> PyResult<Trace> {
+        let builder = self.take()?;
+        warned(py, py.detach(|| builder.examine()))
+    }
+}
+
+/// The trace, once the reader's warnings have been raised as Python's.
+pub(crate) fn warned(py: Python<'_>, findings: loadpred::Result<Findings>) -> PyResult<Trace> {
+    let findings = findings.map_err(raise)?;
+    for warning in &findings.warnings {
+        py.import("warnings")?.call_method1("warn", (warning.to_string(), py.None(), 2))?;
+    }
+    Ok(findings.trace)
 }
 
 #[pyfunction]

@@ -82,12 +82,12 @@ pub(crate) fn forecast<'py>(
     state: Option<&mut State>,
     options: &str,
 ) -> PyResult<Forecasts<'py>> {
-    let (options, builder): (Options, _) = (from_json(options)?, readings.take()?);
+    let (options, trace): (Options, _) = (from_json(options)?, readings.trace(py)?);
     let (strategy, state) = (strategy(given, &options.config)?, state.and_then(|it| it.0.take()));
     let horizon = horizon.map(str::parse).transpose().map_err(raise)?;
     let mut outlooks = Vec::new();
     let (failures, warnings) = interruptible(py, options.threads, |workers| {
-        let trace = options.joining().apply(builder.build()?, slice::from_ref(&strategy))?;
+        let trace = options.joining().apply(trace, slice::from_ref(&strategy))?;
         let run = Forecasting::new(strategy, options.on(trace.grid()), workers).horizon(horizon);
         let take = |outlook: Outlook<'_>| -> Result<()> {
             outlooks.push(coming(&outlook));

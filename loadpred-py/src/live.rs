@@ -75,9 +75,9 @@ impl Forecaster {
         given: &Bound<'_, PyAny>,
         options: &str,
     ) -> PyResult<Self> {
-        let (options, builder): (Options, _) = (from_json(options)?, readings.take()?);
+        let (options, trace): (Options, _) = (from_json(options)?, readings.trace(py)?);
         let strategy = strategy(given, &options.config)?;
-        interruptible(py, Some(1), |_| match builder.build()?.series() {
+        interruptible(py, Some(1), |_| match trace.series() {
             [history] => Ok(Self(options.on(history.grid()).fit(&strategy, history)?.into())),
             several => Err(Error::input(
                 "the history",

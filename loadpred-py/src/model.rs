@@ -50,14 +50,14 @@ pub(crate) fn train(
     seed: u64,
     options: &str,
 ) -> PyResult<(Vec<u8>, Vec<String>)> {
-    let (options, builder): (Options, _) = (from_json(options)?, readings.take()?);
+    let (options, trace): (Options, _) = (from_json(options)?, readings.trace(py)?);
     let strategy = strategy(given, &options.config)?;
     let mut training = Training::default();
     training.history = history.map(str::parse).transpose().map_err(raise)?;
     training.recipe.examples = examples.unwrap_or(training.recipe.examples);
     training.recipe.seed = seed;
     interruptible(py, options.threads, |workers| {
-        let trace = options.joining().apply(builder.build()?, slice::from_ref(&strategy))?;
+        let trace = options.joining().apply(trace, slice::from_ref(&strategy))?;
         let trained =
             training.run(&strategy, options.on(trace.grid()).target()?, &trace, workers)?;
         Ok((checked(trained.model.to_bytes())?, sentences(&trained.warnings)))

@@ -5,7 +5,11 @@ use loadpred::{
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 
-use crate::{data::Readings, interrupt::interruptible, options::from_json};
+use crate::{
+    data::{Readings, warned},
+    interrupt::interruptible,
+    options::from_json,
+};
 
 /// The plans, as JSON rows.
 #[pyfunction]
@@ -17,25 +21,9 @@ pub(crate) fn sites(
 ) -> PyResult<String> {
     let (config, loads, totals): (DemandConfig, _, _) =
         (from_json(config)?, loads.take()?, totals.map(Readings::take).transpose()?);
+    let loads = warned(py, py.detach(|| loads.build_sites(totals)))?;
     interruptible(py, Some(1), |workers| {
-        let (loads, totals) =
-            (loads.build_daily()?, totals.map(|totals| totals.build_daily()).transpose()?);
-        let site = |(at, series): (usize, &Series)| match totals
-            .as_ref()
-            .and_then(|totals| totals.series().get(at))
-        {
-            Some(total) => {
-                let start = series.grid().index(total.grid().time(total.indices().start));
-                Site::new(series.joined(&[&Series::new(
-                    "",
-                    series.grid().clone(),
-                    start,
-                    total.loads().to_vec(),
-                )?])?)
-            }
-            None => Site::new(series.clone()),
-        };
-        let sites: Vec<_> = loads.series().iter().enumerate().map(site).collect::<Result<_>>()?;
+        let sites: Vec<_> = loads.series().iter().cloned().map(Site::new).collect::<Result<_>>()?;
         let (end, mut rows) = (loads.indices().end, Vec::<Value>::new());
         let demand = config.fit(&sites, end)?;
         for ahead in 1..=config.days {

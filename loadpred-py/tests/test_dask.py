@@ -69,3 +69,9 @@ def test_a_worker_that_dies_midway_changes_nothing(long, tmp_path):
     )
     assert marker.exists()
     assert_same(result, loadpred.backtest(long, ["auto", "last"]))
+
+
+def test_a_mistyped_year_makes_no_series_stale(long):
+    long.loc[100, "ds"] += pd.Timedelta(days=365)
+    rows = loadpred.dask.forecast(dd.from_pandas(long, npartitions=3), "last")
+    assert rows["set_by"].tolist() == ["bound"] * 3

@@ -179,3 +179,11 @@ def test_a_series_that_has_ended_is_stale(wide):
     rows = loadpred.forecast(wide, "last")
     assert rows["set_by"].tolist() == ["bound", "stale", "bound"]
     assert rows["allocation"].isna().tolist() == [False, True, False]
+
+
+def test_a_pue_column_gives_the_power_and_a_counter_is_warned_of():
+    days = pd.date_range("2026-03-01", periods=20)
+    table = pd.DataFrame({"site": "big", "day": days, "load": 900, "pue": 1.2})
+    assert loadpred.sites(table)["power"].tolist() == pytest.approx([1080])
+    with pytest.warns(UserWarning, match="only rises"):
+        loadpred.forecast(np.arange(50.0), "last", step="1m")

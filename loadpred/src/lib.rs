@@ -32,7 +32,7 @@
 //! | Choose another method or a rule by name | [`Builtin`] |
 //! | Ask about another lead, or for the coming path | [`Forecaster::peak`], [`Forecaster::path`] |
 //! | Plug in your own predictor | [`Predictor`], [`Strategy`], [`Calibrate`], [`Registry`], and the building blocks in [`parts`] |
-//! | Forecast, compare or train on a whole trace | The `run` and `io` features |
+//! | Forecast, compare or train on a whole trace | The `run` feature |
 //!
 //! # Features
 //!

@@ -7,7 +7,7 @@ use loadpred::{
 
 use super::outlook::OutlookTable;
 use crate::{
-    options::{JoiningOptions, PolicyOptions, Question, Source, Tuning},
+    options::{JoiningOptions, PolicyOptions, Question, Source, Tuning, refusal},
     output::{Format, Stream, check_destinations, warn},
     report,
 };
@@ -107,6 +107,6 @@ impl Arguments {
         let model = self.model.as_ref().map(fs::read).transpose()?.unwrap_or_default();
         let setup = self.tuning.setup(strategy, &zone)?.of_model(&model);
         let on_damage = if self.skip_damaged { OnDamage::Skip } else { OnDamage::Refuse };
-        Ok(Some(StateFile::open(path, &setup, on_damage)?))
+        Ok(Some(StateFile::open(path, &setup, on_damage).map_err(refusal)?))
     }
 }

@@ -7,5 +7,5 @@ mod tuning;
 
 pub(crate) use joining::JoiningOptions;
 pub(crate) use question::{PolicyOptions, Question};
-pub(crate) use source::Source;
+pub(crate) use source::{Source, refusal};
 pub(crate) use tuning::Tuning;

@@ -9,16 +9,11 @@ mod written;
 
 use loadpred_core::{Error, Result, TimeZone, Timestamp};
 
-use crate::{
-    ReadOptions,
-    batch::Millis,
-    origin::{Lines, Origin, Quoted},
-    runs::Runs,
-};
-pub(crate) use count::{epoch_unit, millis};
-pub(crate) use reader::{Stamp, TimeReader};
-pub(crate) use spelling::is_time_of_day;
-pub(crate) use written::Written;
+use crate::{Origin, ReadOptions, Runs, millis::timestamp, quoted};
+pub(crate) use count::epoch_unit;
+pub(crate) use reader::TimeReader;
+pub(crate) use spelling::parse as parse_date;
+pub(crate) use written::Day;
 
 /// Reads a time in any spelling that a table may use. One with no offset is on the clock of `zone`.
 ///
@@ -31,22 +26,10 @@ pub(crate) use written::Written;
 /// ```
 pub fn parse_time(text: &str, zone: &TimeZone) -> Result<Timestamp> {
     let options = ReadOptions { zone: zone.clone(), ..ReadOptions::default() };
-    let origin = Origin::lines(text);
-    let mut clock = TimeReader::new(&options, &origin);
-    let stamp = clock.read(text.trim(), 0).ok();
-    let instants = stamp.and_then(|stamp| {
-        clock.settle().ok()?.instants(&Runs::of(stamp.pack()), &Lines::default()).ok()
-    });
-    instants.map(|instants| timestamp(instants[0])).ok_or_else(|| {
-        Error::input(Quoted(text), "not one certain time; write it like 2026-03-13T23:40:00Z")
-    })
-}
-
-/// The instant, held within the years that a `Timestamp` has.
-pub(crate) fn timestamp(millis: Millis) -> Timestamp {
-    Timestamp::from_millisecond(millis).unwrap_or(if millis < 0 {
-        Timestamp::MIN
-    } else {
-        Timestamp::MAX
-    })
+    let (mut reader, mut stamps) = (TimeReader::new(&options), Runs::default());
+    let read = reader.read(text.trim(), 0).map(|stamp| stamps.push(stamp));
+    let is_certain = read.is_ok() && reader.settle(&Origin::new(text)).is_ok();
+    let instants = reader.instants(&stamps).ok().filter(|_| is_certain);
+    let problem = "not one certain time; write it like 2026-03-13T23:40:00Z";
+    instants.map(|all| timestamp(all[0])).ok_or_else(|| Error::input(quoted(text), problem))
 }

@@ -22,9 +22,9 @@ fn digits_may_be_grouped_in_any_locale() {
 
 #[test]
 fn a_mark_that_may_group_thousands_needs_proof_or_the_option() {
-    assert_says(&loads(';', &["998", "1.203"], ""), &["line 3", "1.203 or 1203", "--decimal"]);
-    assert_says(&loads('\t', &["998", "1.203"], ""), &["line 3", "--decimal"]);
-    assert_says(&loads(',', &["998", "1,203"], ""), &["line 3", "1203 or 1.203", "--decimal"]);
+    assert_says(&loads(';', &["998", "1.203"], ""), &["line 3", "1.203 or 1203", "`decimal`"]);
+    assert_says(&loads('\t', &["998", "1.203"], ""), &["line 3", "`decimal`"]);
+    assert_says(&loads(',', &["998", "1,203"], ""), &["line 3", "1203 or 1.203", "`decimal`"]);
     assert_eq!(loads(';', &["998", "1.203"], "decimal=comma"), "998 1203");
     assert_eq!(loads(',', &["998", "1.203"], ""), "998 1.203");
 }
@@ -37,6 +37,7 @@ fn two_decimal_marks_in_one_file_are_refused() {
 #[test]
 fn prefixes_of_units_are_multiplied_out() {
     assert_eq!(loads(',', &["1.5 KiB", "2MB", "512 B", "1Gi"], ""), "1536 2000000 512 1073741824");
+    assert_eq!(loads(',', &["1.5 Mi", "2.5 T"], ""), "1572864 2500000000000");
     assert_eq!(loads(',', &["1.1k", "250m", "2 Mil"], ""), "1100 0.25 2000000");
     assert_eq!(loads(',', &["900 ms", "1.5 s", "2 min"], ""), "0.9 1.5 120");
     assert_eq!(loads(',', &["900 req/s", "1.2K req/s"], ""), "900 1200");
@@ -58,7 +59,7 @@ fn the_spellings_of_a_missing_value_are_gaps() {
 fn what_is_no_load_is_refused_with_its_line_and_column() {
     for cell in ["2..5", "1,2,3", "about 3", "3x", "1e999", "\u{1b}[2J"] {
         let refusal = loads(',', &["1", cell], "");
-        assert_says(&refusal, &["line 3", "in \"x\"", "--missing"]);
+        assert_says(&refusal, &["line 3", "in \"x\"", "`missing`"]);
         assert!(!refusal.contains('\u{1b}'));
     }
 }

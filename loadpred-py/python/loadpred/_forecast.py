@@ -166,9 +166,11 @@ def sites(
     """Each site's forecast, bound, tier and features for the next days.
 
     A long frame may name its columns `site`, `day` and `load`. With a column `total` of the
-    site's whole consumption, the result has its PUE and planned power.
+    site's whole consumption, or a column `pue`, the result has its PUE and planned power.
     """
     frame = to_pandas(data).rename(columns={"site": "unique_id", "day": "ds", "load": "y"})
+    if {"pue", "y"} <= set(frame.columns) and "total" not in frame:
+        frame = frame.assign(total=frame["y"] * frame["pue"])
     is_metered = {"total", "y"} <= set(frame.columns)
     totals = readings(frame.assign(y=frame["total"]), None, timezone) if is_metered else None
     settings = to_json({"days": days, "risk": risk, **(config or {})})

@@ -19,7 +19,7 @@ from dask.delayed import delayed
 from . import _native
 from ._backtest import Backtest, Strategies, named, summarise, terms
 from ._forecast import decisions
-from ._frames import milliseconds, readings
+from ._frames import long_times, readings
 from ._model import Strategy
 from ._options import Duration, History, Options, apart, text, to_json, warn
 
@@ -39,22 +39,22 @@ class Survey:
     step: int | None
 
 
-def survey(part: pd.DataFrame, zone: str, needs_step: bool) -> Survey:
-    known = part.dropna(subset="y")
-    ends = [
-        int(milliseconds(pd.Series([end]), zone)[0])
-        for end in known["ds"].agg(["min", "max"]).dropna()
-    ]
-    has_step = needs_step and known["unique_id"].duplicated().any()
-    step = readings(part, None, zone).step() if has_step else None
-    return Survey([str(name) for name in part["unique_id"].unique()], ends, step)
+def survey(part: pd.DataFrame, zone: str, step: Duration | None) -> Survey:
+    names, known = [str(name) for name in part["unique_id"].unique()], part.dropna(subset="y")
+    if known["unique_id"].duplicated().any():
+        # The library leaves out a mistyped date, which must not become the end of the trace.
+        found, *ends = readings(part, step, zone).grid()
+        return Survey(names, ends, found)
+    times = long_times(part, zone)[part["y"].notna().to_numpy()]
+    return Survey(names, [int(times.min()), int(times.max())] if len(times) else [], None)
 
 
 def work(
     part: pd.DataFrame, job: Callable[..., list[Any]], ends: list[int], step: str, zone: str
 ) -> list[Any]:
     all_readings = readings(part, step, zone)
-    all_readings.add(np.array(ends), [(ENDS, np.zeros(2))])
+    # A lone row far from this part's readings would be left out as a mistyped date.
+    all_readings.add(np.repeat(ends, 4), [(ENDS, np.zeros(8))])
     return [result for result in job(all_readings) if result["series"] != ENDS]
 
 
@@ -66,7 +66,7 @@ def by_series(
     if missing := set(COLUMNS) - set(frame.columns):
         raise ValueError(f"the data has no column {', '.join(sorted(missing))}")
     parts = frame[COLUMNS].to_delayed(optimize_graph=False)
-    surveys = compute(*(delayed(survey)(part, zone, step is None) for part in parts))
+    surveys = compute(*(delayed(survey)(part, zone, step) for part in parts))
     names = [name for one in surveys for name in one.names]
     order = {name: place for place, name in enumerate(dict.fromkeys(names))}
     times, steps = (

@@ -144,5 +144,5 @@ impl<'a> Forecasting<'a> {
 }
 
 pub(super) fn present(trace: &Trace) -> SystemTime {
-    trace.grid().time(trace.indices().end - 1).try_into().unwrap_or(SystemTime::UNIX_EPOCH)
+    trace.grid().time(trace.now()).try_into().unwrap_or(SystemTime::UNIX_EPOCH)
 }

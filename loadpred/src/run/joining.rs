@@ -1,5 +1,5 @@
 use loadpred_cloudmodel::MAX_METRICS;
-use loadpred_core::{Error, Result, Series, Trace};
+use loadpred_core::{Error, Result, Trace};
 
 use crate::{
     AnyStrategy,
@@ -45,8 +45,7 @@ impl Joining {
                 let second = second.ok_or_else(|| {
                     Error::setting("with", format!("no series is named {name:?}"))
                 })?;
-                let joined = |series: &Series| series.joined(&[second]);
-                Trace::new(all.iter().map(joined).collect::<Result<_>>()?)
+                trace.map(|series| series.joined(&[second]))
             }
         }
     }

@@ -4,7 +4,8 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use loadpred_core::{Error, Result, Series, Span, TimeZone, Trace};
+use loadpred_core::{Error, Result, Span, TimeZone, Trace};
+use loadpred_io::is_sparse;
 
 use super::{Failure, Forecasting, Outlook, Warning, forecasting::present};
 use crate::{
@@ -94,7 +95,7 @@ impl StateFile {
         let problem = match &read {
             Some((first, _)) if *first != setup => format!(
                 "it holds {} with the settings, model and time zone of its first run; name another \
-                 --state to change them",
+                 `state` to change them",
                 first.lines().next().unwrap_or_default()
             ),
             Some((_, Salvaged { lost, .. }))
@@ -102,7 +103,7 @@ impl StateFile {
             {
                 format!(
                     "it is damaged, and {} of its series can't be read, such as {:?}; restore it \
-                     from a backup, or pass --skip-damaged to start those afresh",
+                     from a backup, or use `skip_damaged` to start those afresh",
                     lost.len(),
                     &lost[..lost.len().min(3)]
                 )
@@ -130,7 +131,7 @@ impl StateFile {
         take: impl FnMut(Outlook<'t>) -> Result<(), E>,
     ) -> Result<Vec<Warning>, E> {
         if let Some(step) = self.step()
-            && (trace.grid().step() != step || trace.series().iter().all(Series::is_sparse))
+            && (trace.grid().step() != step || trace.series().iter().all(is_sparse))
         {
             let apart = Span::Time(step);
             let problem =
