@@ -116,7 +116,9 @@ def band() -> Any:
             output = subprocess.check_output(
                 [*command, "--horizon=288", "--risk=10%"], input=frame[:known].to_csv().encode()
             )
-            steps = pd.read_csv(io.BytesIO(output), dtype={"series": str}, parse_dates=["timestamp"])
+            steps = pd.read_csv(
+                io.BytesIO(output), dtype={"series": str}, parse_dates=["timestamp"]
+            )
             steps = steps.query("kind == 'path'")
             steps = steps.assign(ahead=steps.groupby("series").cumcount() + 1, file=path.stem)
             rows.append(steps.join(truth.rename("truth"), on=["timestamp", "series"], how="inner"))

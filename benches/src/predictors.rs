@@ -4,8 +4,7 @@ use anyhow::{Context, Result, ensure};
 use augurs_core::{Fit, Predict};
 use loadpred::{
     Builtin, Config, Fleet, Forecaster, Predictor, Series, Strategy, Target,
-    correct::CorrectionConfig,
-    parts::Last,
+    correct::CorrectionConfig, parts::Last,
 };
 use serde_json::Value;
 

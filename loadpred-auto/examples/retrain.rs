@@ -12,7 +12,7 @@ use loadpred_io::ReadOptions;
 use loadpred_nn::Progress;
 
 /// Few far outcomes are independent of each other, so longer training only learns them by heart.
-const FAR_EXAMPLES: usize = 20_000_000;
+const FAR_EXAMPLES: usize = 24_000_000;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut arguments = env::args().skip(1);

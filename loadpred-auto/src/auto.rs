@@ -8,6 +8,7 @@ use crate::{
     far::{self, Ladder},
     memory::Memory,
     near::{self, LONGEST_LEAD, STILL_READINGS},
+    quantiles::Quantiles,
     saved::{FIRST_READINGS, FirstReading},
     watch::ABSURD,
     weights::far_network,
@@ -48,34 +49,43 @@ impl Auto {
         if self.memory.past.readings < FEWEST_READINGS {
             return None;
         }
-        match self.memory.watch.passing(&self.memory.past) {
-            Some(ages) => self.predict_without(ages, target),
-            None => self.predict_from(&self.memory, &self.ladder, target),
-        }
-    }
-
-    /// Leaves out a spell that the latest reading ends. The memory itself forgets it only when the
-    /// next step begins, since until then that reading may change.
-    #[cold]
-    fn predict_without(&self, spell: Range<usize>, target: Target) -> Option<Prediction> {
-        let mut memory = self.memory.clone();
-        memory.forget(spell);
-        self.predict_from(&memory, &Ladder::default(), target)
-    }
-
-    fn predict_from(&self, memory: &Memory, ladder: &Ladder, target: Target) -> Option<Prediction> {
-        let near = |horizon| near::inputs(memory, horizon).ask(self.weights.network());
-        let quantiles = match target.horizon() {
-            horizon if horizon.lead() <= LONGEST_LEAD => near(horizon),
-            Horizon::Within(lead) => {
-                ladder.peak(memory, near(Horizon::Within(LONGEST_LEAD))?, lead)
+        let Memory { watch, past, .. } = &self.memory;
+        let quantiles = match (watch.passing(past), watch.fall(past)) {
+            // The memory itself forgets a spell only when the next step begins, since until then
+            // the reading that ends it may change.
+            (Some(spell), _) => self.without(spell, past.load, target.horizon()),
+            // After a fall the load stays down or comes back, so it raises nothing.
+            (None, Some((steps, usual))) => {
+                let usual = self.without(1..steps + 1, usual, target.horizon())?;
+                Some(self.quantiles(&self.memory, &self.ladder, target.horizon())?.lowest(&usual))
             }
-            horizon => far::inputs(memory, horizon).ask(far_network()),
+            (None, None) => self.quantiles(&self.memory, &self.ladder, target.horizon()),
         }?;
         let risk = target.risk().get();
         let [lower, point, upper] =
             [risk, 0.5, 1.0 - risk].map(|level| self.settled(quantiles.at(level)));
         Some(Prediction::between(lower, point, upper))
+    }
+
+    /// What it would expect had there been no spell at these ages, and had the latest load been
+    /// this one.
+    #[cold]
+    fn without(&self, spell: Range<usize>, load: f64, horizon: Horizon) -> Option<Quantiles> {
+        let mut memory = self.memory.clone();
+        memory.past.set(load, load);
+        memory.forget(spell);
+        self.quantiles(&memory, &Ladder::default(), horizon)
+    }
+
+    fn quantiles(&self, memory: &Memory, ladder: &Ladder, horizon: Horizon) -> Option<Quantiles> {
+        let near = |horizon| near::inputs(memory, horizon).ask(self.weights.network());
+        match horizon {
+            horizon if horizon.lead() <= LONGEST_LEAD => near(horizon),
+            Horizon::Within(lead) => {
+                ladder.peak(memory, near(Horizon::Within(LONGEST_LEAD))?, lead)
+            }
+            horizon => far::inputs(memory, horizon).ask(far_network()),
+        }
     }
 
     /// A load that stands still leaves by a jump, as an idle service does when it wakes. Anything

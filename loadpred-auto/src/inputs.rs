@@ -70,8 +70,7 @@ impl<const WIDTH: usize> Inputs<WIDTH> {
     }
 }
 
-/// A load that would be a clear record. `reach` is the lead as a share of the series' age, over
-/// which a trend could add its whole range again.
-pub(crate) fn record(lowest: f32, highest: f32, reach: f32) -> f32 {
-    highest + (0.25 + 1.3 * reach) * (highest - lowest)
+/// A load that would be a clear record, were there no noise and no trend.
+pub(crate) fn record(lowest: f32, highest: f32) -> f32 {
+    highest + 0.25 * (highest - lowest)
 }

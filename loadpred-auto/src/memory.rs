@@ -70,8 +70,8 @@ impl Memory {
             self.end_step(in_full);
         }
         let clock_change = self.past.advance(reading);
-        self.watch.advance(&self.past);
-        self.patterns.follow_the_seasons(&self.past, self.watch.spell.is_some());
+        self.watch.band.advance(&self.past);
+        self.patterns.follow_the_seasons(&self.past, &self.watch);
         if in_full {
             self.patterns.advance(&self.past, clock_change);
         }
@@ -89,7 +89,9 @@ impl Memory {
         match verdict {
             Verdict::SpellBegan if in_full => self.patterns.remember_the_calm(),
             Verdict::SpellPassed(ages) => self.forget(ages),
-            Verdict::NoChange if is_ordinary => self.past.keep_precise(self.watch.moves.typical()),
+            Verdict::NoChange if is_ordinary => {
+                self.past.keep_precise(self.watch.band.moves.typical())
+            }
             _ => {}
         }
     }

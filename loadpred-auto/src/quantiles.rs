@@ -29,6 +29,11 @@ impl Quantiles {
         Self(array::from_fn(|n| self.0[n].max(other.0[n])))
     }
 
+    /// The lower of the two at each level.
+    pub(crate) fn lowest(&self, other: &Self) -> Self {
+        Self(array::from_fn(|n| self.0[n].min(other.0[n])))
+    }
+
     /// This share of the way to another distribution.
     pub(crate) fn towards(&self, other: &Self, share: f64) -> Self {
         Self(array::from_fn(|n| self.0[n] + share * (other.0[n] - self.0[n])))

@@ -8,7 +8,9 @@ use crate::{Allocation, Allocator, Cause, Error, MAX_LOAD, Policy, Prediction, R
 const WARM_UP_HEADROOM: f64 = 1.25;
 /// While the load is held at its allocation, it allocates this many times the load: first a little
 /// more, and then, if that fills up too, far more.
-const SATURATED_GROWTH: [f64; 2] = [1.25, 2.0];
+const SATURATED_GROWTH: [f64; 3] = [1.25, 2.0, 3.0];
+/// The next growth applies once the load is over this many times the load that first filled up.
+const FASTER_GROWTH_FROM: [f64; 2] = [1.1, 2.0];
 
 /// Turns one series' predictions into allocations, in a live forecaster and in a backtest alike.
 ///
@@ -109,7 +111,9 @@ impl Planner {
     /// so it can't run away at the maximum.
     fn escape(&mut self, Reading { load, saturated, .. }: Reading<'_>) -> Option<f64> {
         self.saturated_at = saturated.then(|| self.saturated_at.unwrap_or(load));
-        let growth = SATURATED_GROWTH[usize::from(load > 1.1 * self.saturated_at?)];
+        let first = self.saturated_at?;
+        let growth =
+            SATURATED_GROWTH[FASTER_GROWTH_FROM.partition_point(|from| load > from * first)];
         let one_unit = self.policy().unit.unwrap_or(1.0);
         Some(if load > 0.0 { growth * load } else { one_unit })
     }

@@ -134,7 +134,9 @@ def test_the_manuals_example_runs(monkeypatch, capsys, request):
     assert "Smoothed" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize(("name", "allocation"), [("builtin", 127.5), ("object", 125.59894040542682)])
+@pytest.mark.parametrize(
+    ("name", "allocation"), [("builtin", 127.5), ("object", 125.59894040542682)]
+)
 def test_a_pickle_of_format_1_carries_on_as_it_did(name, allocation, request):
     stored = loadpred.Forecaster.__new__(loadpred.Forecaster)
     stored.__setstate__((request.path.parent / f"stored/{name}.1").read_bytes())

@@ -370,7 +370,7 @@ fn it_answers_other_questions_and_stays_as_it_was() -> Result<()> {
     );
     assert_eq!(forecaster.to_bytes()?, before);
 
-    let history = Series::regular("", STEP, (0..300).map(load).collect())?;
+    let history = Series::regular("", STEP, (0..900).map(|n| f64::from(n * n % 1009)).collect())?;
     let markov = settings().fit(&"cloud-markov".parse::<Builtin>()?, &history)?;
     assert!(markov.peak(3, 0.3)?.unwrap().upper() < last(&markov).prediction.unwrap().upper());
     assert!(markov.peak(4, 0.01).is_err());

@@ -14,13 +14,13 @@ use crate::{
     vector::{LANES, Sorted},
 };
 
-pub(crate) const WIDTH: usize = 177;
+pub(crate) const WIDTH: usize = 185;
 /// The place of the input that says what load would be a clear record.
 #[cfg(feature = "train")]
-pub(crate) const RECORD: usize = 176;
+pub(crate) const RECORD: usize = 184;
 
 /// Loads are offsets from the past's anchor.
-type Groups = inputs::Groups<88, 42>;
+type Groups = inputs::Groups<90, 48>;
 
 pub(crate) fn inputs(Memory { past, watch, .. }: &Memory, horizon: Horizon) -> Inputs<WIDTH> {
     let (lead, age) = (horizon.lead() as f64, past.age());
@@ -40,31 +40,28 @@ pub(crate) fn inputs(Memory { past, watch, .. }: &Memory, horizon: Horizon) -> I
     let of_days = if days.count() >= 3 { spread(daily.outcomes) } else { f32::NAN };
     let of_outcomes = spread(latest.outcomes).min(of_days).max(0.0);
     let unit =
-        f64::from(of_outcomes + 0.01 * (highest - lowest).max(0.0)) + 0.3 * watch.moves.slow();
+        f64::from(of_outcomes + 0.01 * (highest - lowest).max(0.0)) + 0.3 * watch.band.moves.slow();
 
     let mut groups = Groups::default();
     add_trailing(&mut groups, past, lead);
+    add_overshoots(&mut groups, past, lead, age);
     groups.high.push(highest);
     groups.loads.push(lowest);
     for kind in [&latest, &hourly, &daily, &weekly] {
         add_analogues(&mut groups, kind, unit as f32);
     }
     let usual = Sorted::of_known(daily.moved).median();
+    let mut rise = 0.0_f32;
     for steps in [(2.0 * lead).max(4.0 * DAY / past.step), (8.0 * lead).max(4.0 * WEEK / past.step)]
     {
-        add_trend(
-            &mut groups,
-            past,
-            steps.min(age),
-            lead,
-            if usual.is_nan() { anchor } else { usual },
-        );
+        let usual = if usual.is_nan() { anchor } else { usual };
+        rise = rise.max(add_trend(&mut groups, past, steps.min(age), lead, usual));
     }
     for seconds in [HOUR, DAY, WEEK] {
         add_repetition(&mut groups, past, seconds / past.step);
     }
-    groups.sizes.extend([watch.moves.slow(), watch.moves.get()].map(|size| size as f32));
-    groups.sizes.extend([watch.usual_rise, watch.usual_fall].map(|size| size as f32));
+    groups.sizes.extend([watch.band.moves.slow(), watch.band.moves.get()].map(|size| size as f32));
+    groups.sizes.extend([watch.band.usual_rise, watch.band.usual_fall].map(|size| size as f32));
 
     let mut values = ArrayVec::new();
     groups.scale_into(&mut values, anchor, unit);
@@ -87,7 +84,7 @@ pub(crate) fn inputs(Memory { past, watch, .. }: &Memory, horizon: Horizon) -> I
         f64::from(past.load == 0.0),
     ];
     values.extend(plain.map(|value| value as f32));
-    let record = record(lowest, highest, (lead / age) as f32) + 6.0 * watch.moves.slow() as f32;
+    let record = record(lowest, highest) + 1.5 * rise + 6.0 * watch.band.moves.slow() as f32;
     values.push((record - anchor) / unit as f32);
     Inputs::new(&values, load, unit)
 }
@@ -100,12 +97,31 @@ fn add_trailing(groups: &mut Groups, past: &Past, lead: f64) {
     let [moment, part, one, four] = by_lead.map(|ages| past.peak(ages));
     let [day, three, week, fortnight, month, quarter] = by_days.map(|ages| past.peak(ages));
     groups.central.extend([one, past.mean(by_lead[0]), past.mean(by_lead[2])]);
-    groups.high.extend([one, four, day, week, month]);
-    groups.loads.extend([past.latest(), moment, part, three, fortnight, quarter]);
+    groups.high.extend([one, four, day, week]);
+    groups.loads.extend([past.latest(), moment, part, three, fortnight, month, quarter]);
     groups.loads.extend(
         [by_lead[1], by_lead[3], by_days[0], by_days[2], by_days[4]].map(|ages| past.mean(ages)),
     );
     groups.loads.extend([by_lead[2], by_days[2]].map(|ages| past.trough(ages)));
+}
+
+/// How far the peak of each earlier stretch rose above the peaks of the few before it. That is the
+/// margin that the highest recent load would have needed.
+fn add_overshoots(groups: &mut Groups, past: &Past, lead: f64, age: f64) {
+    let length = lead.min(age / 6.0).max(1.0);
+    let peaks: [f32; LANES + 1] = array::from_fn(|n| match n as f64 * length {
+        newest if newest < age => past.peak(Ages::ending(newest, length)),
+        _ => f32::NAN,
+    });
+    let highest = |peaks: &[f32]| peaks.iter().copied().fold(f32::NAN, f32::max);
+    for before in [2, 6] {
+        let overshoots: [f32; LANES] =
+            array::from_fn(|n| peaks[n] - highest(&peaks[n + 1..peaks.len().min(n + 1 + before)]));
+        let sorted = Sorted::of_known(overshoots);
+        groups.sizes.extend([sorted.eighth(8), sorted.repeated_high(), overshoots[0]]);
+        let needed = highest(&peaks[..before]) + sorted.eighth(8);
+        if before == 2 { groups.loads.push(needed) } else { groups.high.push(needed) }
+    }
 }
 
 fn add_analogues(groups: &mut Groups, kind: &Analogues, unit: f32) {
@@ -127,8 +143,9 @@ fn add_analogues(groups: &mut Groups, kind: &Analogues, unit: f32) {
     groups.sizes.extend([changes.median(), kind.changes[0], unit * outcomes.count() as f32 / 3.0]);
 }
 
-/// The peaks of sixteen equal parts of the last `steps`, and a robust line through their means.
-fn add_trend(groups: &mut Groups, past: &Past, steps: f64, lead: f64, usual: f32) {
+/// The peaks of sixteen equal parts of the last `steps`, and a robust line through their means. It
+/// returns the line's rise over the lead.
+fn add_trend(groups: &mut Groups, past: &Past, steps: f64, lead: f64, usual: f32) -> f32 {
     // Whole days or weeks keep the seasons out of the slope.
     let mut whole = [WEEK, DAY].into_iter().map(|seconds| seconds / past.step);
     let whole = whole.find(|&period| steps >= 4.0 * period).unwrap_or(1.0);
@@ -157,6 +174,7 @@ fn add_trend(groups: &mut Groups, past: &Past, steps: f64, lead: f64, usual: f32
     groups.loads.push(Sorted::of_known(brought_to_now(means)).median() + rise);
     groups.sizes.extend([rise, spread(slopes) * (lead / length) as f32]);
     groups.sizes.extend([brought_to_now(means), peaks].map(spread));
+    rise
 }
 
 /// How closely the load has lately repeated itself after a period, and after half as long again.

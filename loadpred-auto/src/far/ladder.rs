@@ -78,7 +78,7 @@ impl Ladder {
             [start, lead, end].map(|lead| seasonal_peak(&memory.past, lead));
         let rise = |peak: f32| f64::from(peak - at_start).max(0.0);
         // The rest of the rise is spread evenly, in a step's moves, which no lead changes.
-        let even = memory.watch.moves.slow().max(f64::MIN_POSITIVE);
+        let even = memory.watch.band.moves.slow().max(f64::MIN_POSITIVE);
         let along = (lead as f64 / start as f64).log2();
         Some(below.towards(&above, ((rise(here) + even * along) / (rise(at_end) + even)).min(1.0)))
     }

@@ -58,8 +58,8 @@ pub(crate) fn inputs(memory: &Memory, horizon: Horizon) -> Inputs<WIDTH> {
         further.scale_into(&mut values, shift, unit);
         values.extend(oddness(memory, &seasons));
         let highest = highest.max((memory.patterns.levels.loads[4] - now.believed) as f32);
-        let moves = memory.watch.moves.slow() as f32 * (4.0 + 3.0 * (horizon.lead() as f32).sqrt());
-        values.push((record(lowest, highest, 0.0) + moves - shift) / unit as f32);
+        let moves = memory.watch.band.moves.slow() as f32 * (4.0 + 3.0 * (horizon.lead() as f32).sqrt());
+        values.push((record(lowest, highest) + moves - shift) / unit as f32);
     });
     Inputs::new(&values, past.load + f64::from(shift), unit)
 }
@@ -81,7 +81,8 @@ fn add_recent(groups: &mut First, Memory { past, patterns, .. }: &Memory) {
 /// returns the lowest and the highest load.
 #[simd]
 fn add_extremes<S: Simd>(simd: S, groups: &mut First, memory: &Memory) -> [f32; 2] {
-    let (loads, known) = (memory.past.recent.loads.by_age(), memory.past.recent.known);
+    let (loads, known) =
+        (memory.past.recent.loads.by_age(), memory.patterns.relevant(&memory.past));
     let mut ends = [0.0; 2];
     for length in [16, 128] {
         let blocks = known.div_ceil(length).min(LANES);
@@ -133,12 +134,13 @@ fn add_analogues(groups: &mut First, memory: &Memory, kind: Kind, summary: &Summ
 fn add_levels(groups: &mut Further, Memory { past, patterns, watch, .. }: &Memory) {
     let (levels, latest) = (&patterns.levels, patterns.now.believed);
     groups.loads.extend(levels.loads.map(|load| (load - latest) as f32));
-    groups.loads.push((watch.baseline.get() - latest) as f32);
+    groups.loads.push((watch.band.baseline.get() - latest) as f32);
     groups.sizes.extend(levels.earlier.map(|earlier| (levels.loads[0] - earlier) as f32));
     let spell = watch.spell.map_or(0.0, |spell| spell.size);
-    let (excess, waking) = (watch.excess(past.load), patterns.now.waking_move);
+    let (excess, waking) = (watch.band.excess(past.load), patterns.now.waking_move);
     groups.sizes.extend(
-        [watch.usual_rise, watch.usual_fall, spell, excess, waking].map(|size| size as f32),
+        [watch.band.usual_rise, watch.band.usual_fall, spell, excess, waking]
+            .map(|size| size as f32),
     );
 }
 

@@ -69,7 +69,11 @@ impl Patterns {
     ) -> Summary {
         let (mut lags, unit) = (self.lags(past, kind, horizon.lead()), self.now.unit() as f32);
         let holes = past.recent.holes.by_age();
-        lags.retain(|lag| !(holes[*lag] | holes[*lag - horizon.lead()]));
+        // The readings before a hole still say something of a peak.
+        lags.retain(|lag| !(holes[*lag] || (horizon.width() == 1 && holes[*lag - horizon.lead()])));
+        if matches!(kind, Kind::Daily | Kind::Periodic) {
+            lags.retain(|lag| !self.levels.is_unlike(*lag as f64, past));
+        }
         match kind {
             Kind::Daily if lags.is_empty() && past.step <= DAY / 2.0 => {
                 Summary::stand_in(day, unit)
@@ -82,7 +86,7 @@ impl Patterns {
     /// How long ago each analogue of a kind was. Its outcome is known, so none is under `lead`.
     #[inline(always)]
     fn lags(&self, past: &Past, kind: Kind, lead: usize) -> Lags {
-        let oldest = past.recent.known.min(SPAN - LANES);
+        let oldest = self.relevant(past).min(SPAN - LANES);
         let period = match kind {
             Kind::Latest => 1.0,
             Kind::Hourly => HOUR / past.step,

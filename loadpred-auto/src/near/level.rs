@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
-use super::season::PERIODS;
-use crate::past::{Ages, DAY, HOUR, Past, WEEK};
+use super::{LONGEST_LEAD, season::PERIODS};
+use crate::past::{Ages, DAY, HOUR, Past, SPAN, WEEK};
 
 /// A smaller change of level is left to the seasons' bias.
 const LASTING_CHANGE: f64 = 1.5;
@@ -15,6 +15,11 @@ pub(super) struct Levels {
     pub(super) earlier: [f64; 2],
     /// For each earlier week, the factor by which the level has since changed for good.
     pub(super) growth: [f32; PERIODS],
+    /// The steps since the level last changed for good, or the tape's length.
+    pub(super) since_change: usize,
+    /// For each earlier day, whether it is a busier kind of day at this hour, as Friday is on a
+    /// Saturday morning.
+    pub(super) is_unlike_today: [bool; PERIODS],
     refreshed: i64,
 }
 
@@ -23,13 +28,15 @@ impl Levels {
 
     pub(super) fn new() -> Self {
         let (loads, earlier) = ([f64::NAN; 5], [f64::NAN; 2]);
-        Self { loads, earlier, growth: Self::UNCHANGED, refreshed: i64::MIN }
+        let (growth, is_unlike_today) = (Self::UNCHANGED, [false; PERIODS]);
+        Self { loads, earlier, growth, since_change: SPAN, is_unlike_today, refreshed: i64::MIN }
     }
 
     #[inline]
-    pub(super) fn advance(&mut self, past: &Past) {
+    pub(super) fn advance(&mut self, past: &Past, usual_move: f64) {
         if past.clock.abs_diff(self.refreshed) as f64 >= HOUR.max(4.0 * past.step) {
             self.refresh(past);
+            self.is_unlike_today = std::array::from_fn(|n| is_unlike(past, n + 1, usual_move));
         }
     }
 
@@ -46,8 +53,36 @@ impl Levels {
         for (weeks, growth) in (1..).map(f64::from).zip(&mut self.growth) {
             *growth = lasting(last / mean(weeks * week), before / mean(weeks * week + day)) as f32;
         }
+        self.since_change = SPAN;
+        if self.growth[0] != 1.0 {
+            // The first day back that is nearer to the old level is the end of the new one.
+            let old = self.earlier[1];
+            let is_new = |&ago: &f64| (mean(ago) - last).abs() < (mean(ago) - old).abs() / 4.0;
+            let days = (2..7).map(|days| f64::from(days) * day).take_while(is_new).count();
+            self.since_change = SPAN.min(((days as f64 + 2.0) * day) as usize).max(LONGEST_LEAD);
+        }
         self.refreshed = past.clock;
     }
+
+    /// Whether the day that is about `lag` steps ago is a busier kind of day.
+    #[inline(always)]
+    pub(super) fn is_unlike(&self, lag: f64, past: &Past) -> bool {
+        let days = (lag * past.step / DAY + 0.5) as usize;
+        days > 0 && self.is_unlike_today[(days - 1) % PERIODS]
+    }
+}
+
+/// Whether, in each of the last two weeks, the coming hours of this day were clearly quieter than
+/// those of the day `days` before it.
+fn is_unlike(past: &Past, days: usize, usual_move: f64) -> bool {
+    let [hour, day, week] = [HOUR, DAY, WEEK].map(|seconds| seconds / past.step);
+    let strip = past.reaching(3.0 * week);
+    let coming = |lag: f64| Ages::ending(lag - 2.0 * hour, 2.0 * hour);
+    hour >= 2.0
+        && [week, 2.0 * week].into_iter().all(|lag| {
+            let (then, other) = (coming(lag), coming(lag + days as f64 * day));
+            f64::from(strip.highest_mean(other) - strip.peak(then)) > 10.0 * usual_move
+        })
 }
 
 /// The change on which two days in a row agree. One odd day, such as a holiday, gives none.

@@ -27,7 +27,10 @@ pub(crate) use running::STILL_READINGS;
 use season::{Expected, Season};
 use serde::{Deserialize, Serialize};
 
-use crate::past::{DAY, Past, WEEK};
+use crate::{
+    past::{DAY, Past, SPAN, WEEK},
+    watch::Watch,
+};
 
 /// The longest lead that is near.
 pub(crate) const LONGEST_LEAD: usize = 64;
@@ -88,9 +91,9 @@ impl Patterns {
     }
 
     #[inline]
-    pub(crate) fn follow_the_seasons(&mut self, past: &Past, is_odd: bool) {
-        self.levels.advance(past);
-        if !is_odd {
+    pub(crate) fn follow_the_seasons(&mut self, past: &Past, watch: &Watch) {
+        self.levels.advance(past, watch.band.moves.slow());
+        if watch.spell.is_none() {
             self.calm = None;
             self.day.advance(past, &Levels::UNCHANGED);
             self.week.advance(past, &self.levels.growth);
@@ -113,16 +116,30 @@ impl Patterns {
         self.now.clone_from(&self.before);
         self.now.push(past, believed);
         let (loads, unit) = (past.recent.loads.by_age(), self.now.unit() as f32);
-        self.now.similar = analogues::most_similar(simd, loads, past.recent.known, unit);
+        self.now.similar = analogues::most_similar(simd, loads, self.relevant(past), unit);
         self.forecast_next_step(simd, past);
+    }
+
+    /// The steps of the tape that are at today's level.
+    #[inline(always)]
+    fn relevant(&self, past: &Past) -> usize {
+        past.recent.known.min(self.levels.since_change)
     }
 
     /// What the day and the week expect of a horizon.
     #[inline(always)]
     pub(crate) fn expect(&self, past: &Past, horizon: Horizon) -> [Expected; 2] {
-        [
-            self.day.expect(past, horizon, &Levels::UNCHANGED),
-            self.week.expect(past, horizon, &self.levels.growth),
-        ]
+        let Levels { growth, is_unlike_today, since_change, .. } = &self.levels;
+        let week = self.week.expect(past, horizon, growth);
+        let is_outdated =
+            |days: f64| *since_change < SPAN && days * DAY / past.step > *since_change as f64;
+        let alike =
+            std::array::from_fn(|n| match is_unlike_today[n] || is_outdated(n as f64 + 1.0) {
+                true => f32::NAN,
+                false => 1.0,
+            });
+        let day = self.day.expect(past, horizon, &alike);
+        // Where no recent day is like today, the same day of earlier weeks is the guide.
+        [if day.periods == 0 && is_unlike_today[0] { week } else { day }, week]
     }
 }

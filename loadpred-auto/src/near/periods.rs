@@ -83,7 +83,7 @@ mod tests {
         let mut periods = Periods::new();
         for step in (0..3000_u32).filter(|step| !(2900..2950).contains(step)) {
             periods.skip(if step == 2950 { 50 } else { 0 }, 0);
-            let noise = (step.wrapping_mul(2_654_435_761) >> 24) as f32 / 256.0 - 0.5;
+            let noise = (step.pow(2).wrapping_mul(2_654_435_761) >> 24) as f32 / 256.0 - 0.5;
             periods.observe(if step % 97 == 0 { 30.0 } else { noise }, step);
         }
         assert_eq!(periods.best[0], 97);

@@ -26,6 +26,7 @@ pub(super) struct Season {
 }
 
 /// What a season expects of a horizon. Every load is an offset from the latest one.
+#[derive(Clone, Copy)]
 pub(crate) struct Expected {
     /// The rise of the slots' means from the present.
     pub(crate) change: f32,
@@ -66,7 +67,8 @@ impl Season {
         self.bias += 0.3 * (miss - self.bias);
     }
 
-    /// A figure of each earlier period that is at least `lead` ago, at today's level.
+    /// A figure of each earlier period that is at least `lead` ago, at today's level. A period
+    /// whose growth is NaN is left out.
     #[inline(always)]
     fn earlier(
         &self,

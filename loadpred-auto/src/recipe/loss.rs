@@ -20,15 +20,16 @@ static EMPHASIS: LazyLock<[f32; LEVELS.len()]> = LazyLock::new(|| {
     })
 });
 
-/// A high quantile that is too high falls very slowly, so in a rare kind of moment it can stay at
-/// many times any load there has been. Past a clear record, slack costs this many times as much.
-const SLACK_PAST_A_RECORD: f32 = 4.0;
-
 /// Pinball loss on the `asinh` scale, which counts more where a miss is large in the load's own
 /// units. The label's weight is the example's unit, as a share of its series' usual one.
 pub(super) struct QuantileLoss {
     /// The place of the input that says what load would be a clear record.
     pub(super) record: usize,
+    /// A high quantile that is too high falls very slowly, so in a rare kind of moment it can stay
+    /// at many times any load there has been. Past a record, slack costs this many times as much.
+    pub(super) price: f32,
+    /// A quarter further on, it costs at least this much, where a shortfall costs about 1.
+    pub(super) least_price: f32,
 }
 
 impl Loss for QuantileLoss {
@@ -44,8 +45,11 @@ impl Loss for QuantileLoss {
             let quantile = bases[n] + margin;
             let stretch = (1.0 + quantile * quantile).sqrt();
             let weight = emphasis[n] * (label.weight * stretch).min(12.0).midpoint(1.0);
-            let price = if quantile > record.max(label.value) { SLACK_PAST_A_RECORD } else { 1.0 };
-            let slope = weight * (price * (f32::from(quantile > label.value) - LEVELS[n])).min(1.0);
+            let slope = match f32::from(quantile > label.value) - LEVELS[n] {
+                slack if slack <= 0.0 || quantile <= record => slack,
+                slack if quantile <= 1.25 * record => (self.price * slack).min(1.0),
+                slack => (self.price * slack).clamp(self.least_price, 1.0),
+            } * weight;
             loss += slope * ((quantile - label.value) / stretch).clamp(-20.0, 20.0);
             outputs[n] = slope * (margin_slope / stretch).clamp(0.2, 3.0);
             by_bases[n] = slope * ((1.0 + bases[n] * bases[n]).sqrt() / stretch).min(3.0);
@@ -74,7 +78,11 @@ mod tests {
         inputs[2 * LANES] = record.asinh();
         for step in 0..200_000 {
             let (mut slopes, value) = (outputs, (step * 618 % 1000) as f32 / 100.0);
-            QuantileLoss { record: 2 * LANES }.differentiate(&inputs, &mut slopes, value.into());
+            QuantileLoss { record: 2 * LANES, price: 4.0, least_price: 0.0 }.differentiate(
+                &inputs,
+                &mut slopes,
+                value.into(),
+            );
             let rate = 0.02 * (1.0 - step as f32 / 200_000.0);
             outputs.iter_mut().zip(slopes).for_each(|(output, slope)| *output -= rate * slope);
         }

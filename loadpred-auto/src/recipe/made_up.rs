@@ -39,11 +39,12 @@ pub(super) fn loads(step: f64, rng: &mut Rng) -> Vec<f64> {
 
 /// Any few shapes added up. Their sizes are in units of the noise.
 fn assorted(loads: &mut [f64], step: f64, rng: &mut Rng) {
-    let shapes: [(f64, Shape); 9] = [
+    let shapes: [(f64, Shape); 10] = [
         (0.35, shapes::add_season),
         (0.25, shapes::add_office_hours),
-        (0.45, shapes::add_job),
-        (0.12, shapes::add_job),
+        (0.38, shapes::add_job),
+        (0.1, shapes::add_job),
+        (0.1, shapes::add_new_job),
         (0.15, shapes::add_bursts),
         (0.2, shapes::add_shifts),
         (0.15, shapes::add_trend),
@@ -70,7 +71,9 @@ fn service(loads: &mut [f64], step: f64, rng: &mut Rng) {
         15..19 => loads.fill(1.0),
         _ => shapes::add_job(loads, step, 1.0, rng),
     }
-    for (chance, add) in [(0.3, shapes::add_job as Shape), (0.12, shapes::add_bursts)] {
+    let shapes: [(f64, Shape); 3] =
+        [(0.24, shapes::add_job), (0.08, shapes::add_new_job), (0.12, shapes::add_bursts)];
+    for (chance, add) in shapes {
         if rng.random_bool(chance) {
             add(loads, step, log_uniform(rng, 0.2, 10.0), rng);
         }

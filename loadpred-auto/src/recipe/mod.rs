@@ -59,7 +59,7 @@ impl Recipe {
             start: None,
             examples: 130_000_000,
             rate: 0.003,
-            made_up: 0.42,
+            made_up: 0.38,
             seed: 0,
             device: Device::Cpu,
         }
@@ -87,7 +87,8 @@ impl Recipe {
             Some(weights) => weights.network().clone(),
             None => Mlp::new(&[near::WIDTH, 192, 128, 96, OUTPUTS], Activation::Relu, self.seed)?,
         };
-        self.run(network, questions::ask_near, near::RECORD, traces, observer).map(Weights::trained)
+        let loss = QuantileLoss { record: near::RECORD, price: 3.0, least_price: 0.1 };
+        self.run(network, questions::ask_near, &loss, traces, observer).map(Weights::trained)
     }
 
     /// Trains the network for far leads, which ships beside the other. It starts from random
@@ -97,15 +98,17 @@ impl Recipe {
         traces: &[Trace],
         observer: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Mlp> {
-        let network = Mlp::new(&[far::WIDTH, 128, 96, 64, OUTPUTS], Activation::Relu, self.seed)?;
-        self.run(network, questions::ask_far, far::RECORD, traces, observer)
+        let network = Mlp::new(&[far::WIDTH, 160, 112, 64, OUTPUTS], Activation::Relu, self.seed)?;
+        // Far ahead, even a record by a wide margin is no rarity.
+        let loss = QuantileLoss { record: far::RECORD, price: 3.0, least_price: 0.0 };
+        self.run(network, questions::ask_far, &loss, traces, observer)
     }
 
     fn run(
         &self,
         network: Mlp,
         ask: Ask,
-        record: usize,
+        loss: &QuantileLoss,
         traces: &[Trace],
         mut observer: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Mlp> {
@@ -132,15 +135,19 @@ impl Recipe {
                     return Err(Error::input("the traces", problem));
                 }
             }
-            let mut loss = 0.0;
+            let mut mean_loss = 0.0;
             for step in round * ROUND..(round + 1) * ROUND {
                 batch[0].pick(&pool, &[(); BATCH].map(|()| rng.random_range(0..size)));
                 let rate = schedule.rate_at(step as f32 / (rounds * ROUND) as f32);
-                loss += trainer.muon_step(&batch, &[rate], &QuantileLoss { record })?.remove(0)?
-                    / ROUND as f32;
+                mean_loss += trainer.muon_step(&batch, &[rate], loss)?.remove(0)? / ROUND as f32;
             }
-            if observer(Progress { epoch: round + 1, epochs: rounds, loss, validation_loss: None })
-                .is_break()
+            if observer(Progress {
+                epoch: round + 1,
+                epochs: rounds,
+                loss: mean_loss,
+                validation_loss: None,
+            })
+            .is_break()
             {
                 return Err(Error::Stopped);
             }

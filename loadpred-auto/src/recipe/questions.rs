@@ -84,7 +84,7 @@ fn is_rare(Memory { past, watch, patterns, has_forgotten }: &Memory, horizon: Ho
     *has_forgotten
         || past.missing > 0
         || watch.spell.is_some()
-        || watch.excess(past.load).abs() > 20.0 * watch.moves.slow()
+        || watch.band.excess(past.load).abs() > 20.0 * watch.band.moves.slow()
         || patterns.expect(past, horizon).iter().any(|expected| is_jump(expected.change))
 }
 

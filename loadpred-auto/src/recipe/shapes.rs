@@ -73,10 +73,7 @@ pub(super) fn add_job(loads: &mut [f64], step: f64, height: f64, rng: &mut Rng) 
         [0.4, 1.0, 0.2].map(|most: f64| fickle * rng.random_range(-most..most).max(0.0));
     let (mut start, end) =
         (rng.random_range(0.0..period).floor(), loads.len() as f64 * rng.random_range(0.3..6.0));
-    // Some jobs are new, and some grow while they run.
-    if rng.random_bool(0.2) {
-        start += period * (rng.random_range(0.0..loads.len() as f64) / period).floor();
-    }
+    // Some jobs grow while they run.
     let grows = rng.random_bool(0.2);
     while start < end.min(loads.len() as f64) {
         let size =
@@ -87,6 +84,11 @@ pub(super) fn add_job(loads: &mut [f64], step: f64, height: f64, rng: &mut Rng) 
         }
         start += period;
     }
+}
+
+pub(super) fn add_new_job(loads: &mut [f64], step: f64, height: f64, rng: &mut Rng) {
+    let first = rng.random_range(0..loads.len());
+    add_job(&mut loads[first..], step, height, rng);
 }
 
 pub(super) fn add_bursts(loads: &mut [f64], _: f64, height: f64, rng: &mut Rng) {

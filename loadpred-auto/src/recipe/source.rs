@@ -26,7 +26,7 @@ impl<'a> Source<'a> {
             traces.iter().map(|trace| trace.series().iter().filter(usable).collect()).collect();
         // A large trace counts for more, but not in proportion, or it would drown the other kinds.
         let share = |trace: &Vec<&Series>| {
-            (trace.iter().map(|series| series.count()).sum::<usize>() as f64).powf(0.4)
+            (trace.iter().map(|series| series.count()).sum::<usize>() as f64).powf(0.3)
         };
         let shares = WeightedIndex::new(traces.iter().map(share)).map_err(|_| {
             let problem = format!("no series has {SHORTEST_SERIES} readings and a load that moves");

@@ -4,6 +4,7 @@
 //! served while it lasts. Once it is over it is taken off the tape, so that it is not expected
 //! again, unless its like has happened before. A spell that goes on for hours is a new level.
 
+mod band;
 mod spell;
 #[cfg(test)]
 mod tests;
@@ -11,14 +12,11 @@ mod tests;
 use std::ops::Range;
 
 use arrayvec::ArrayVec;
-use loadpred_core::rolling::{RunningMean, Volatility};
+use band::Band;
 use serde::{Deserialize, Serialize};
 use spell::Spell;
 
-use crate::{
-    past::{Ages, DAY, HOUR, Past, WEEK},
-    vector::Sorted,
-};
+use crate::past::{DAY, HOUR, Past};
 
 /// With fewer readings, nothing is known to be odd.
 const FEWEST_READINGS: u32 = 48;
@@ -35,22 +33,12 @@ const SLIP: f64 = HOUR / 2.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Watch {
-    /// The size of ordinary moves.
-    pub(crate) moves: Volatility,
-    /// The last few ordinary loads.
-    pub(crate) baseline: RunningMean,
-    /// How far above and below its band the load ordinarily goes.
-    pub(crate) usual_rise: f64,
-    pub(crate) usual_fall: f64,
+    pub(crate) band: Band,
     pub(crate) spell: Option<Spell>,
     /// The readings that it has judged, up to the few that it needs.
     readings: u32,
     /// The latest load that was believed.
     last: f64,
-    /// What the seasons expect around now, and the half hour that this was worked out for.
-    seasonal_low: f64,
-    seasonal_high: f64,
-    half_hour: i64,
     earlier: ArrayVec<Spell, 4>,
 }
 
@@ -65,59 +53,20 @@ pub(crate) enum Verdict {
 impl Watch {
     pub(crate) fn new() -> Self {
         Self {
-            moves: Volatility::default(),
-            baseline: RunningMean::new(6),
-            usual_rise: 0.0,
-            usual_fall: 0.0,
+            band: Band::new(),
             spell: None,
             readings: 0,
             last: f64::NAN,
-            seasonal_low: f64::NAN,
-            seasonal_high: f64::NAN,
-            half_hour: i64::MIN,
             earlier: ArrayVec::new(),
         }
-    }
-
-    /// Works out the seasons' band, once every half hour.
-    #[inline]
-    pub(crate) fn advance(&mut self, past: &Past) {
-        let half_hour = past.clock.div_euclid(SLIP as i64);
-        if std::mem::replace(&mut self.half_hour, half_hour) == half_hour {
-            return;
-        }
-        (self.seasonal_low, self.seasonal_high) = (f64::NAN, f64::NAN);
-        let slip = (SLIP / past.step).floor();
-        for period in [DAY, WEEK].map(|period| period / past.step).into_iter().filter(|&p| p > 3.0)
-        {
-            let strip = past.reaching(3.0 * period + slip);
-            let around = |n| Ages::ending(f64::from(n) * period - 2.0 * slip, 3.0 * slip + 1.0);
-            let highs = Sorted::of_known([1, 2, 3].map(|n| strip.peak(around(n))));
-            let lows = Sorted::of_known([1, 2, 3].map(|n| strip.lowest_mean(around(n))));
-            self.seasonal_high = self.seasonal_high.max(past.load_of(highs.median()));
-            self.seasonal_low = self.seasonal_low.min(past.load_of(lows.median()));
-        }
-    }
-
-    /// How far a load is outside the band of the last hour and the seasons. Below it is negative.
-    #[inline]
-    pub(crate) fn excess(&self, load: f64) -> f64 {
-        let baseline = self.baseline.get();
-        load - load.max(baseline.min(self.seasonal_low)).min(baseline.max(self.seasonal_high))
-    }
-
-    #[inline]
-    fn is_odd(&self, excess: f64) -> bool {
-        let usual = if excess > 0.0 { self.usual_rise } else { self.usual_fall };
-        self.baseline.count() > 0 && excess.abs() > 2.0 * usual + 4.0 * self.moves.slow()
     }
 
     /// What to remember of the latest step: its load, or the last one if it is too wild to be
     /// believed on its own.
     #[inline]
     pub(crate) fn believed(&self, past: &Past, load: f64) -> f64 {
-        let excess = self.excess(load);
-        if self.spell.is_some_and(|spell| spell.calm_for == 0) || !self.is_odd(excess) {
+        let excess = self.band.excess(load);
+        if self.spell.is_some_and(|spell| spell.calm_for == 0) || !self.band.is_odd(excess) {
             return load;
         }
         let spell = Spell::new(past, excess);
@@ -139,14 +88,22 @@ impl Watch {
         Some(ages)
     }
 
+    /// If the load has fallen out of its band and is still there: the steps that the spell has
+    /// lasted before the latest one, and the load that it would otherwise have had.
+    pub(crate) fn fall(&self, past: &Past) -> Option<(usize, f64)> {
+        let spell =
+            self.spell.filter(|spell| spell.size < 0.0 && self.band.excess(past.load) < 0.0)?;
+        Some((spell.steps + past.missing, self.band.usual_load()))
+    }
+
     /// Takes the latest reading for good.
     #[inline]
     pub(crate) fn judge(&mut self, past: &Past) -> Verdict {
         let (load, believed) = (past.load, self.believed(past, past.load));
-        let excess = self.excess(load);
+        let excess = self.band.excess(load);
         let is_wild =
             believed != load || self.spell.is_some_and(|spell| spell.exceeds(ABSURD, load));
-        let is_odd = self.is_odd(excess) && (self.readings == FEWEST_READINGS || is_wild);
+        let is_odd = self.band.is_odd(excess) && (self.readings == FEWEST_READINGS || is_wild);
         self.readings = FEWEST_READINGS.min(self.readings + 1);
         let verdict = match &mut self.spell {
             Some(spell) => {
@@ -166,7 +123,7 @@ impl Watch {
             None => Verdict::NoChange,
         };
         if self.spell.is_none() {
-            self.learn(past, if is_odd { 0.0 } else { excess });
+            self.band.learn(past, self.last, if is_odd { 0.0 } else { excess });
         }
         self.last = believed;
         verdict
@@ -188,7 +145,7 @@ impl Watch {
         }
         let is_frequent = like.clone().count() >= 2 || like.clone().any(|it| apart(it) < DAY);
         if is_frequent && !is_false {
-            self.get_used_to(spell.size);
+            self.band.get_used_to(spell.size);
             self.spell = None;
             return Verdict::NoChange;
         }
@@ -210,25 +167,8 @@ impl Watch {
             return Verdict::SpellPassed(spell.calm_for..spell.steps);
         }
         if has_lasted {
-            self.baseline = RunningMean::new(6);
+            self.band.leave_the_level();
         }
         Verdict::NoChange
-    }
-
-    #[inline]
-    fn learn(&mut self, past: &Past, excess: f64) {
-        if self.baseline.count() > 0 {
-            self.moves.push(past.load - self.last);
-            let fading = 1.0 - (past.step / WEEK).min(0.002);
-            (self.usual_rise, self.usual_fall) =
-                (fading * self.usual_rise, fading * self.usual_fall);
-            self.get_used_to(excess);
-        }
-        self.baseline.push(past.load);
-    }
-
-    fn get_used_to(&mut self, excess: f64) {
-        self.usual_rise = self.usual_rise.max(excess);
-        self.usual_fall = self.usual_fall.max(-excess);
     }
 }

@@ -139,8 +139,8 @@ impl Clock {
             (time.as_millisecond() - other.as_millisecond()) as f64
                 / self.grid.step().as_millis() as f64
         };
-        let is_next = (steps_from(last) - 1.0).abs() <= 0.2
-            && steps_from(self.grid.time(self.newest + 1)).abs() <= 0.65;
+        let is_next = (steps_from(last) - 1.0).abs() <= 0.1
+            && steps_from(self.grid.time(self.newest + 1)).abs() <= 0.58;
         if is_next { self.newest + 1 } else { self.grid.index(time) }
     }
 

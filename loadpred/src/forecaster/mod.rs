@@ -4,23 +4,22 @@ mod intake;
 mod questions;
 mod sample;
 mod settings;
+mod state;
 
 use std::time::{Duration, SystemTime};
 
 pub(crate) use clock::Clock;
 pub(crate) use decision::Tally;
 pub use decision::{Decision, Violations};
-use loadpred_core::{
-    Error, Planner, Predictor, Result, Series, Span, Target,
-    saved::{is_format_1, tagged},
-};
+use loadpred_core::{Error, Planner, Predictor, Result, Series, Span, Target, saved::tagged};
 pub(crate) use sample::OpenStep;
 use sample::checked_time;
 pub use sample::{SameStep, Sample, Taken};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::Serialize;
 pub use settings::Settings;
+pub(crate) use state::State;
 
-use crate::{AnyPredictor, saved::Forecaster1};
+use crate::AnyPredictor;
 
 /// A reading may be dated this far ahead of the caller's clock, or a step if that is longer.
 const CLOCK_SKEW: Duration = Duration::from_mins(1);
@@ -40,27 +39,6 @@ pub struct Forecaster<P = AnyPredictor> {
     pub(crate) predictor: P,
     #[serde(with = "tagged")]
     pub(crate) state: State,
-}
-
-/// All of a forecaster but its predictor. It is saved by these names, so a new field needs a
-/// default.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct State {
-    pub(crate) target: Target,
-    pub(crate) same_step: SameStep,
-    pub(crate) clock: Clock,
-    /// The last index that the predictor has been shown.
-    pub(crate) observed: Option<i64>,
-    pub(crate) open: Option<OpenStep>,
-    pub(crate) tally: Tally,
-    pub(crate) planner: Planner,
-    pub(crate) decision: Option<Decision>,
-}
-
-impl State {
-    fn unobserved(&self) -> Option<&OpenStep> {
-        self.open.as_ref().filter(|step| self.observed != Some(step.index))
-    }
 }
 
 impl Forecaster {
@@ -229,21 +207,5 @@ impl<P> Forecaster<P> {
     pub(crate) fn align_to_the_clock(&mut self) {
         let latest = self.state.open.as_ref().and_then(|step| step.time.try_into().ok());
         self.state.clock.align(latest);
-    }
-}
-
-impl<'de, P: Deserialize<'de>> Deserialize<'de> for Forecaster<P> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        struct Saved<P> {
-            predictor: P,
-            #[serde(with = "tagged")]
-            state: State,
-        }
-
-        if is_format_1() {
-            return Forecaster1::deserialize(deserializer).map(Self::from);
-        }
-        Saved::deserialize(deserializer).map(|Saved { predictor, state }| Self { predictor, state })
     }
 }
