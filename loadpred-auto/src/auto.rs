@@ -11,7 +11,6 @@ use crate::{
     quantiles::Quantiles,
     saved::{FIRST_READINGS, FirstReading},
     watch::ABSURD,
-    weights::far_network,
 };
 
 /// The readings that it needs for a forecast.
@@ -78,14 +77,24 @@ impl Auto {
     }
 
     fn quantiles(&self, memory: &Memory, ladder: &Ladder, horizon: Horizon) -> Option<Quantiles> {
-        let near = |horizon| near::inputs(memory, horizon).ask(self.weights.network());
+        let near = |horizon| self.near(memory, horizon);
         match horizon {
             horizon if horizon.lead() <= LONGEST_LEAD => near(horizon),
             Horizon::Within(lead) => {
                 ladder.peak(memory, near(Horizon::Within(LONGEST_LEAD))?, lead)
             }
-            horizon => far::inputs(memory, horizon).ask(far_network()),
+            horizon => far::ask(memory, horizon),
         }
+    }
+
+    /// A rare job is a tiny part of what the network is trained on, and missing one is costly. So
+    /// where a peak has always come, its own earlier runs set the bound.
+    fn near(&self, memory: &Memory, horizon: Horizon) -> Option<Quantiles> {
+        let Memory { past, watch, patterns, .. } = memory;
+        let quantiles = near::inputs(memory, horizon).ask(self.weights.network())?;
+        let (lead, usual_move) = (horizon.lead(), watch.band.moves.slow());
+        let peak = (horizon.width() == lead).then(|| patterns.recurring(past, lead, usual_move));
+        Some(peak.flatten().map_or(quantiles, |peak| quantiles.covering(peak, usual_move)))
     }
 
     /// A load that stands still leaves by a jump, as an idle service does when it wakes. Anything

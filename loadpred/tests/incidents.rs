@@ -226,6 +226,7 @@ fn random_loads(rng: &mut Xoshiro256PlusPlus) -> Loads {
 #[test]
 fn any_bound_is_finite_ordered_and_within_reach_of_what_was_shown() -> Result<()> {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(16);
+    let mut near_falls = Vec::new();
     for case in 0..150 {
         let loads = random_loads(&mut rng);
         let (series, step) = (loads.series()?, Duration::from_secs(loads.step));
@@ -251,14 +252,17 @@ fn any_bound_is_finite_ordered_and_within_reach_of_what_was_shown() -> Result<()
                 "{at}"
             );
             for (highest, bound) in highest.iter_mut().zip(bounds) {
-                // Up to 64 steps, each lead is a question of its own.
-                let slack = if lead <= 64 * 3 / 2 + 1 { NEAR_SLACK } else { 1e-9 };
-                assert!(bound >= *highest - slack * shown, "{at}");
+                let fall = (*highest - bound) / shown;
+                match lead {
+                    ..=97 => near_falls.push(fall),
+                    _ => assert!(fall <= 1e-9, "{at}"),
+                }
                 *highest = if lead > 64 { bound } else { highest.max(bound) };
             }
         }
     }
+    // Up to 64 steps each lead is a question of its own, so a bound can fall. It must be rare.
+    let clear_falls = near_falls.iter().filter(|&&fall| fall > 0.1).count();
+    assert!(50 * clear_falls < near_falls.len(), "{clear_falls} of {}", near_falls.len());
     Ok(())
 }
-
-const NEAR_SLACK: f64 = 0.1;

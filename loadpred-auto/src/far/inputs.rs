@@ -16,7 +16,6 @@ use crate::{
 
 pub(crate) const WIDTH: usize = 185;
 /// The place of the input that says what load would be a clear record.
-#[cfg(feature = "train")]
 pub(crate) const RECORD: usize = 184;
 
 /// Loads are offsets from the past's anchor.

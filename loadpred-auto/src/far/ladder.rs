@@ -7,7 +7,6 @@ use crate::{
     past::{Ages, DAY, Past, WEEK},
     quantiles::Quantiles,
     vector::Sorted,
-    weights::far_network,
 };
 
 /// How many times a rung is worked out again within its own lead.
@@ -39,7 +38,10 @@ fn rungs_for(lead: usize) -> usize {
 fn work_out(memory: &Memory, rung: usize) -> Option<Quantiles> {
     // It must still cover the lead just before it is next worked out.
     let lead = lead_of(rung) + lead_of(rung) / REFRESHES;
-    super::inputs(memory, Horizon::Within(lead)).ask(far_network())
+    let peak = super::ask(memory, Horizon::Within(lead))?;
+    // Of three like stretches, the coming one is the highest a third of the time.
+    let lately = memory.past.peak(Ages::ending(0.0, 2.0 * lead as f64));
+    Some(peak.with_tail_above(memory.past.load_of(lately)))
 }
 
 impl Ladder {

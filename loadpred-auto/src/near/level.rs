@@ -1,7 +1,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{LONGEST_LEAD, season::PERIODS};
-use crate::past::{Ages, DAY, HOUR, Past, SPAN, WEEK};
+use crate::{
+    past::{Ages, DAY, HOUR, Past, SPAN, WEEK},
+    watch::Watch,
+};
 
 /// A smaller change of level is left to the seasons' bias.
 const LASTING_CHANGE: f64 = 1.5;
@@ -33,9 +36,14 @@ impl Levels {
     }
 
     #[inline]
-    pub(super) fn advance(&mut self, past: &Past, usual_move: f64) {
+    pub(super) fn advance(&mut self, past: &Past, watch: &Watch) {
         if past.clock.abs_diff(self.refreshed) as f64 >= HOUR.max(4.0 * past.step) {
             self.refresh(past);
+            // No second week can outvote it yet.
+            if past.age() * past.step < 2.0 * WEEK && watch.had_a_storm_a_week_ago(past) {
+                self.growth[0] = f32::NAN;
+            }
+            let usual_move = watch.band.moves.slow();
             self.is_unlike_today = std::array::from_fn(|n| is_unlike(past, n + 1, usual_move));
         }
     }

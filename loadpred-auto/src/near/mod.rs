@@ -7,6 +7,7 @@ mod level;
 mod linear;
 mod periods;
 mod record;
+mod recurring;
 mod running;
 mod season;
 
@@ -22,6 +23,7 @@ use level::Levels;
 use linear::Linear;
 use loadpred_core::Horizon;
 use periods::Periods;
+pub(crate) use recurring::Recurring;
 use running::Running;
 pub(crate) use running::STILL_READINGS;
 use season::{Expected, Season};
@@ -92,7 +94,7 @@ impl Patterns {
 
     #[inline]
     pub(crate) fn follow_the_seasons(&mut self, past: &Past, watch: &Watch) {
-        self.levels.advance(past, watch.band.moves.slow());
+        self.levels.advance(past, watch);
         if watch.spell.is_none() {
             self.calm = None;
             self.day.advance(past, &Levels::UNCHANGED);

@@ -53,6 +53,7 @@ struct Saved {
 
 #[derive(Serialize, Deserialize)]
 struct Record {
+    #[serde(with = "tagged::rows")]
     target: Target,
     prediction: Option<Prediction>,
     /// Every reading of a young series, which then has no other part.

@@ -16,7 +16,10 @@ use band::Band;
 use serde::{Deserialize, Serialize};
 use spell::Spell;
 
-use crate::past::{DAY, HOUR, Past};
+use crate::{
+    near::LONGEST_LEAD,
+    past::{DAY, HOUR, Past, WEEK},
+};
 
 /// With fewer readings, nothing is known to be odd.
 const FEWEST_READINGS: u32 = 48;
@@ -94,6 +97,16 @@ impl Watch {
         let spell =
             self.spell.filter(|spell| spell.size < 0.0 && self.band.excess(past.load) < 0.0)?;
         Some((spell.steps + past.missing, self.band.usual_load()))
+    }
+
+    /// Whether a storm that has passed lay within the near leads, a week ago.
+    pub(crate) fn had_a_storm_a_week_ago(&self, past: &Past) -> bool {
+        self.earlier.iter().any(|spell| {
+            let since = past.clock.saturating_sub(spell.began) as f64 - WEEK;
+            let ahead = LONGEST_LEAD as f64 * past.step + 2.0 * HOUR;
+            let has_passed = spell.size > 0.0 && spell.calm_for > 0;
+            has_passed && (-ahead..spell.steps as f64 * past.step + HOUR).contains(&since)
+        })
     }
 
     /// Takes the latest reading for good.

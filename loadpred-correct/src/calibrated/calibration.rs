@@ -1,4 +1,6 @@
-use loadpred_core::{Ledger, Prediction, Reading, Risk, Target, rolling::Volatility};
+use loadpred_core::{
+    Ledger, Prediction, Reading, Risk, Target, rolling::Volatility, saved::tagged,
+};
 use serde::{Deserialize, Serialize};
 
 use super::offset::Offsets;
@@ -14,10 +16,14 @@ const NEGLIGIBLE: f64 = 0.03;
 /// What has been learned of how one predictor's answers to one target fare.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Calibration {
+    #[serde(with = "tagged::rows")]
     pub(super) target: Target,
     ledger: Ledger<Issued>,
+    #[serde(with = "tagged::rows")]
     offsets: Offsets,
+    #[serde(with = "tagged::rows")]
     moves: Volatility,
+    #[serde(with = "tagged::rows")]
     errors: Volatility,
     floor: Floor,
     last_load: Option<f64>,

@@ -11,6 +11,7 @@ use crate::saved::Forecaster1;
 /// default.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct State {
+    #[serde(with = "tagged::rows")]
     pub(crate) target: Target,
     pub(crate) same_step: SameStep,
     pub(crate) clock: Clock,
