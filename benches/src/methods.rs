@@ -5,7 +5,7 @@ use linfa::traits::Fit;
 use loadpred::{
     cluster::KMeansConfig,
     io::ReadOptions,
-    rolling::SlidingRank,
+    parts::rolling::SlidingRank,
     wavelet::{DenoiserConfig, Wavelet},
 };
 use osclet::{BorderMode, DaubechiesFamily, DwtRef, Osclet};

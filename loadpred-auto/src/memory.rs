@@ -90,7 +90,7 @@ impl Memory {
             Verdict::SpellBegan if in_full => self.patterns.remember_the_calm(),
             Verdict::SpellPassed(ages) => self.forget(ages),
             Verdict::NoChange if is_ordinary => {
-                self.past.keep_precise(self.watch.band.moves.typical())
+                self.past.keep_precise(self.watch.band.moves.typical());
             }
             _ => {}
         }

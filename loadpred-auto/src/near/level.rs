@@ -67,7 +67,9 @@ impl Levels {
             let old = self.earlier[1];
             let is_new = |&ago: &f64| (mean(ago) - last).abs() < (mean(ago) - old).abs() / 4.0;
             let days = (2..7).map(|days| f64::from(days) * day).take_while(is_new).count();
-            self.since_change = SPAN.min(((days as f64 + 2.0) * day) as usize).max(LONGEST_LEAD);
+            // The earliest of those days may begin with some hours of the old level.
+            let days = (days as f64 + 1.0).max(2.0);
+            self.since_change = SPAN.min((days * day) as usize).max(LONGEST_LEAD);
         }
         self.refreshed = past.clock;
     }

@@ -4,7 +4,7 @@ use super::{Patterns, season::PERIODS};
 use crate::past::{Ages, DAY, HOUR, Past, WEEK};
 
 /// A peak must stand this many usual moves above the last hours' loads.
-const DISTINCT: f32 = 6.0;
+const DISTINCT: f32 = 20.0;
 
 /// The loads that such a peak has reached, at today's level.
 #[derive(Clone, Copy)]
@@ -42,9 +42,10 @@ struct Lookback<'a> {
 }
 
 impl Lookback<'_> {
-    fn rise(self, seconds_ago: f64, reach: f64, growth: f32) -> Rise {
+    fn rise(self, seconds_ago: f64, growth: f32) -> Rise {
         let Self { past, lead, slack } = self;
-        let (lag, strip) = (seconds_ago / past.step, past.reaching(reach / past.step));
+        let lag = seconds_ago / past.step;
+        let strip = past.reaching(lag + slack + 1.0);
         let today = |load| past.offset(past.load_of(load) * f64::from(growth));
         let peak = today(strip.peak(Ages::ending(lag - lead - slack, lead + 2.0 * slack)));
         let before = today(strip.lowest_mean(Ages::ending(lag + slack, strip.steps)));
@@ -53,16 +54,16 @@ impl Lookback<'_> {
 
     /// What each of the last three days had.
     fn daily(self) -> Option<Rise> {
-        let day = |days: f64| self.rise(days * DAY, 3.0 * DAY, 1.0).if_any();
+        let day = |days: f64| self.rise(days * DAY, 1.0).if_any();
         let rise = day(1.0)?.and(day(2.0)?).and(day(3.0)?);
         // Last week tells whether today is a day off, unless the peak is newer than that.
-        let [same_day, day_before] = [WEEK, WEEK + DAY].map(|ago| self.rise(ago, 2.0 * WEEK, 1.0));
+        let [same_day, day_before] = [WEEK, WEEK + DAY].map(|ago| self.rise(ago, 1.0));
         Some(if day_before.least > rise.least / 2.0 { rise.and(same_day) } else { rise })
     }
 
     /// What each of the last two weeks had, and the third if that is known.
     fn weekly(self, growth: &[f32; PERIODS]) -> Option<Rise> {
-        let week = |n: usize| self.rise((n + 1) as f64 * WEEK, 3.0 * WEEK, growth[n]);
+        let week = |n: usize| self.rise((n + 1) as f64 * WEEK, growth[n]);
         Some(week(0).if_any()?.and(week(1).if_any()?).and(week(2)))
     }
 }
@@ -84,7 +85,7 @@ impl Patterns {
         let Rise { least, most } = weekly.filter(is_not_daily).or_else(|| daily(exact))?;
         // What comes every few hours is on the tape, which times it to the step.
         let lately = || past.peak(Ages::ending(0.0, 4.0 * HOUR / past.step)) - past.latest();
-        let is_regular = most < 3.0 * least;
+        let is_regular = most < 1.5 * least;
         (is_regular && least > distinct && least > lately() + distinct).then(|| Recurring {
             least: past.load_of(past.latest() + least),
             spread: f64::from(most - least + 0.06 * most),

@@ -30,9 +30,9 @@ pub(super) fn loads(step: f64, rng: &mut Rng) -> Vec<f64> {
     };
     let mut loads = vec![0.0; length.min(LONGEST) as usize];
     if rng.random() {
-        service(&mut loads, step, rng)
+        service(&mut loads, step, rng);
     } else {
-        assorted(&mut loads, step, rng)
+        assorted(&mut loads, step, rng);
     }
     loads
 }

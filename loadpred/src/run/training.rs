@@ -79,7 +79,7 @@ impl Training {
                 match fitted {
                     Ok(predictor) => predictors.push((series.name().to_owned(), predictor)),
                     Err(error) => {
-                        failures.push(Failure::of(series, prepared.strategy.name(), error)?)
+                        failures.push(Failure::of(series, prepared.strategy.name(), error)?);
                     }
                 }
                 Ok(())

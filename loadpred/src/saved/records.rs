@@ -68,6 +68,7 @@ pub struct Reader<'a> {
 }
 
 /// A file whose version has been read.
+#[expect(clippy::large_enum_variant, reason = "one record is held at a time")]
 pub(super) enum Opened<'a, T> {
     /// Format 1 has no records, and is read at once.
     Whole(T),
