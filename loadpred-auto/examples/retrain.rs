@@ -1,7 +1,7 @@
-//! Retrains the shipped networks, or one of them, from a folder of traces.
+//! Retrains the shipped weights of each part, or of one, from a folder of traces.
 //!
 //! ```text
-//! cargo run --release -p loadpred-auto --features train --example retrain -- FOLDER [near|far]
+//! cargo run --release -p loadpred-auto --features train --example retrain -- FOLDER [near|far|peaks]
 //! ```
 #![expect(clippy::print_stderr, reason = "it reports its progress")]
 
@@ -30,15 +30,15 @@ fn main() -> Result<(), Box<dyn Error>> {
         ControlFlow::Continue(())
     };
     let (recipe, home) = (Recipe::from_scratch(), env!("CARGO_MANIFEST_DIR"));
-    for name in only.as_deref().map_or(vec!["near", "far"], |name| vec![name]) {
-        let network = match name {
-            "near" => recipe.train(&traces, report)?.network().clone(),
-            "far" => {
-                Recipe { examples: FAR_EXAMPLES, ..recipe.clone() }.train_far(&traces, report)?
-            }
-            _ => return Err("the networks are near and far".into()),
+    let far = Recipe { examples: FAR_EXAMPLES, ..recipe.clone() };
+    for name in only.as_deref().map_or(vec!["near", "far", "peaks"], |name| vec![name]) {
+        let bytes = match name {
+            "near" => postcard::to_stdvec(recipe.train(&traces, report)?.network())?,
+            "far" => postcard::to_stdvec(&far.train_far(&traces, report)?)?,
+            "peaks" => postcard::to_stdvec(&recipe.fit_peaks(&traces)?)?,
+            _ => return Err("the parts are near, far and peaks".into()),
         };
-        fs::write(format!("{home}/{name}.bin"), postcard::to_stdvec(&network)?)?;
+        fs::write(format!("{home}/{name}.bin"), bytes)?;
     }
     Ok(())
 }

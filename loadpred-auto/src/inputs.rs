@@ -68,11 +68,6 @@ impl<const WIDTH: usize> Inputs<WIDTH> {
     pub(crate) fn output(&self, load: f64) -> f32 {
         ((load - self.anchor) / self.unit).clamp(-1e9, 1e9) as f32
     }
-
-    /// The load that an input stands for.
-    pub(crate) fn load_at(&self, place: usize) -> f64 {
-        self.anchor + self.unit * f64::from(self.values[place]).sinh()
-    }
 }
 
 /// A load that would be a clear record, were there no noise and no trend.

@@ -8,7 +8,7 @@ use crate::near::Recurring;
 pub(crate) const LEVELS: [f32; 15] =
     [0.001, 0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.975, 0.99, 0.997, 0.999, 0.9997];
 
-static ODDS: LazyLock<[f64; LEVELS.len()]> =
+pub(crate) static ODDS: LazyLock<[f64; LEVELS.len()]> =
     LazyLock::new(|| LEVELS.map(|level| log_odds(level.into())));
 
 fn log_odds(level: f64) -> f64 {
@@ -43,16 +43,6 @@ impl Quantiles {
             let above = |spreads: f64| peak.least + ODDS[n] * (usual_move + spreads * peak.spread);
             if LEVELS[n] < 0.9 { self.0[n] } else { self.0[n].max(above(0.5)).min(above(1.25)) }
         }))
-    }
-
-    /// With no bound at a risk of a hundredth or less below this load.
-    pub(crate) fn with_tail_above(&self, load: f64) -> Self {
-        Self(array::from_fn(|n| if LEVELS[n] < 0.99 { self.0[n] } else { self.0[n].max(load) }))
-    }
-
-    /// With no quantile above a record by more than `share` of it for each unit of log odds.
-    pub(crate) fn within_reach(&self, record: f64, share: f64) -> Self {
-        Self(array::from_fn(|n| self.0[n].min(record + share * ODDS[n].max(0.0) * record.abs())))
     }
 
     /// This share of the way to another distribution.

@@ -96,6 +96,11 @@ impl Sorted {
         if self.count < 3 { self.eighth(8) } else { self.values[self.count - 2] }
     }
 
+    /// The value that has this many above it.
+    pub(crate) fn ranked(&self, above: usize) -> f32 {
+        self.count.checked_sub(above + 1).map_or(f32::NAN, |at| self.values[at])
+    }
+
     /// The value this many eighths of the way from the lowest to the highest.
     #[inline(always)]
     pub(crate) fn eighth(&self, eighths: usize) -> f32 {

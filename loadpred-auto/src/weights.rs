@@ -4,7 +4,7 @@ use loadpred_core::{Error, Result, Series, Shared, Strategy, Target, saved::refu
 use loadpred_nn::{Mlp, Network};
 use serde::{Deserialize, Serialize};
 
-use crate::{Auto, head::OUTPUTS, near};
+use crate::{Auto, far::peaks::Formula, head::OUTPUTS, near};
 
 static NEAR: LazyLock<NearNetwork> = LazyLock::new(|| {
     postcard::from_bytes(include_bytes!("../near.bin")).expect("the shipped weights are tested")
@@ -12,6 +12,14 @@ static NEAR: LazyLock<NearNetwork> = LazyLock::new(|| {
 static FAR: LazyLock<Mlp> = LazyLock::new(|| {
     postcard::from_bytes(include_bytes!("../far.bin")).expect("the shipped weights are tested")
 });
+static PEAKS: LazyLock<Formula> = LazyLock::new(|| {
+    postcard::from_bytes(include_bytes!("../peaks.bin")).expect("the shipped weights are tested")
+});
+
+/// The formula for the peak within days, which is never adapted.
+pub(crate) fn peak_formula() -> &'static Formula {
+    &PEAKS
+}
 
 /// The network for far leads, which is never adapted.
 pub(crate) fn far_network() -> &'static Mlp {

@@ -6,7 +6,10 @@ use std::array;
 use arrayvec::ArrayVec;
 use loadpred_core::Horizon;
 
-use super::analogues::{Analogues, spread};
+use super::{
+    analogues::{Analogues, spread},
+    parts::{Parts, brought_to_now},
+};
 use crate::{
     inputs::{self, Inputs, record},
     memory::Memory,
@@ -16,6 +19,7 @@ use crate::{
 
 pub(crate) const WIDTH: usize = 185;
 /// The place of the input that says what load would be a clear record.
+#[cfg(feature = "train")]
 pub(crate) const RECORD: usize = 184;
 
 /// Loads are offsets from the past's anchor.
@@ -145,24 +149,9 @@ fn add_analogues(groups: &mut Groups, kind: &Analogues, unit: f32) {
 /// The peaks of sixteen equal parts of the last `steps`, and a robust line through their means. It
 /// returns the line's rise over the lead.
 fn add_trend(groups: &mut Groups, past: &Past, steps: f64, lead: f64, usual: f32) -> f32 {
-    // Whole days or weeks keep the seasons out of the slope.
-    let mut whole = [WEEK, DAY].into_iter().map(|seconds| seconds / past.step);
-    let whole = whole.find(|&period| steps >= 4.0 * period).unwrap_or(1.0);
-    let length = (steps / LANES as f64 / whole).ceil().max(1.0) * whole;
-    let part = |n: usize| Ages::ending(n as f64 * length, length);
-    let parts = ((steps / length) as usize).clamp(1, LANES);
-    let means: [f32; LANES] =
-        array::from_fn(|n| if n < parts { past.mean(part(n)) } else { f32::NAN });
-    let peaks: [f32; LANES] =
-        array::from_fn(|n| if n < parts { past.peak(part(n)) } else { f32::NAN });
-
-    let apart = parts.div_ceil(2);
-    let slopes: [f32; LANES / 2] =
-        array::from_fn(|n| (means[n] - means[(n + apart).min(LANES - 1)]) / apart as f32);
-    let slope = Sorted::of_known(slopes).median();
-    let brought_to_now = |values: [f32; LANES]| -> [f32; LANES] {
-        array::from_fn(|n| values[n] + slope * (n as f32 + 0.5))
-    };
+    let parts @ Parts { means, peaks, length, slopes } = Parts::of_the_last(steps, past);
+    let slope = parts.slope();
+    let brought_to_now = |values| brought_to_now(values, slope);
     let (rise, sorted) = (slope * (lead / length) as f32, Sorted::of_known(peaks));
     if !groups.central.is_full() {
         groups.central.push(usual + rise);

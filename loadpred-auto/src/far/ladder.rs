@@ -12,7 +12,7 @@ use crate::{
 /// How many times a rung is worked out again within its own lead.
 const REFRESHES: usize = 16;
 
-/// The far network's answers for the peak within leads that double, up to a predictor's own.
+/// The answers for the peak within leads that double, up to a predictor's own.
 ///
 /// A far peak takes the highest of the rungs below it, so it never falls as the lead grows. A rung
 /// changes slowly, and is worked out again only now and then.
@@ -37,11 +37,7 @@ fn rungs_for(lead: usize) -> usize {
 
 fn work_out(memory: &Memory, rung: usize) -> Option<Quantiles> {
     // It must still cover the lead just before it is next worked out.
-    let lead = lead_of(rung) + lead_of(rung) / REFRESHES;
-    let peak = super::ask(memory, Horizon::Within(lead))?;
-    // Of three like stretches, the coming one is the highest a third of the time.
-    let lately = memory.past.peak(Ages::ending(0.0, 2.0 * lead as f64));
-    Some(peak.with_tail_above(memory.past.load_of(lately)))
+    super::ask(memory, Horizon::Within(lead_of(rung) + lead_of(rung) / REFRESHES))
 }
 
 impl Ladder {

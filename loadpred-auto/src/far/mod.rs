@@ -1,22 +1,32 @@
-//! Leads past the near network's, which a second network answers from the past's blocks.
+//! Leads past the near network's, which are answered from the past's blocks.
 
 mod analogues;
 mod inputs;
 mod ladder;
+mod parts;
+pub(crate) mod peaks;
 
 #[cfg(feature = "train")]
 pub(crate) use inputs::{RECORD, WIDTH, inputs};
 pub(crate) use ladder::Ladder;
 use loadpred_core::Horizon;
+use peaks::Evidence;
 
-use crate::{memory::Memory, quantiles::Quantiles, weights::far_network};
+use crate::{
+    memory::Memory,
+    past::HOUR,
+    quantiles::Quantiles,
+    weights::{far_network, peak_formula},
+};
 
-/// A bound passes a clear record by at most this share of it, for each unit of its log odds.
-const REACH: f64 = 0.12;
+/// The seconds from which a lead holds most of a day, whenever it begins.
+pub(crate) const MOST_OF_A_DAY: f64 = 16.0 * HOUR;
 
-/// The far network's answer. Few far outcomes are independent of each other, too few to teach it
-/// where the tail ends.
 pub(crate) fn ask(memory: &Memory, horizon: Horizon) -> Option<Quantiles> {
-    let inputs = inputs::inputs(memory, horizon);
-    Some(inputs.ask(far_network())?.within_reach(inputs.load_at(inputs::RECORD), REACH))
+    match horizon {
+        Horizon::Within(lead) if lead as f64 * memory.past.step >= MOST_OF_A_DAY => {
+            Evidence::of(memory, lead).map(|evidence| peak_formula().quantiles(&evidence))
+        }
+        horizon => inputs::inputs(memory, horizon).ask(far_network()),
+    }
 }

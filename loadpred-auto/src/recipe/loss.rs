@@ -20,6 +20,10 @@ static EMPHASIS: LazyLock<[f32; LEVELS.len()]> = LazyLock::new(|| {
     })
 });
 
+/// How far each level may go towards a record, and past it, before slack costs more. A bound at a
+/// risk of a thousandth has to foresee records.
+const REACH: [f32; LEVELS.len()] = [1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 2.5, 6., 15.];
+
 /// Pinball loss on the `asinh` scale, which counts more where a miss is large in the load's own
 /// units. The label's weight is the example's unit, as a share of its series' usual one.
 pub(super) struct QuantileLoss {
@@ -42,7 +46,7 @@ impl Loss for QuantileLoss {
             // The weight doesn't depend on the label, so short of a record the quantile is the
             // optimum.
             let (margin, margin_slope) = margin(outputs[n]);
-            let quantile = bases[n] + margin;
+            let (quantile, record) = (bases[n] + margin, REACH[n] * record);
             let stretch = (1.0 + quantile * quantile).sqrt();
             let weight = emphasis[n] * (label.weight * stretch).min(12.0).midpoint(1.0);
             let slope = match f32::from(quantile > label.value) - LEVELS[n] {

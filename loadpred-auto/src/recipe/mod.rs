@@ -4,6 +4,7 @@ mod incidents;
 mod lesson;
 mod loss;
 mod made_up;
+mod peaks;
 mod questions;
 mod shapes;
 mod source;
@@ -16,6 +17,7 @@ use loadpred_core::{Error, Result, Trace};
 use loadpred_nn::{Activation, Device, Examples, Label, Mlp, Network, Progress, Trainer, Training};
 use loss::QuantileLoss;
 use rand::{RngExt, SeedableRng};
+use serde::Serialize;
 use source::Source;
 
 use crate::{Weights, far, head::OUTPUTS, near};
@@ -29,6 +31,7 @@ const BATCH: usize = 2048;
 const ROUND: usize = 200;
 /// How often an example is drawn, on average. Making one takes longer than learning from it.
 const DRAWS: usize = 2;
+const PEAK_LESSONS: usize = 4000;
 
 /// Replays a lesson, and hands each example's inputs and label to its last argument.
 type Ask = fn(&Lesson, &mut Rng, &mut dyn FnMut(&[f32], Label));
@@ -99,9 +102,22 @@ impl Recipe {
         observer: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Mlp> {
         let network = Mlp::new(&[far::WIDTH, 160, 112, 64, OUTPUTS], Activation::Relu, self.seed)?;
-        // Far ahead, even a record by a wide margin is no rarity.
         let loss = QuantileLoss { record: far::RECORD, price: 3.0, least_price: 0.0 };
         self.run(network, questions::ask_far, &loss, traces, observer)
+    }
+
+    /// Fits the formula for the peak within days to real series alone, and gives its weights as
+    /// they are shipped.
+    pub fn fit_peaks(&self, traces: &[Trace]) -> Result<impl Serialize + use<>> {
+        let (source, mut rng) = (Source::new(traces, 0.0)?, Rng::seed_from_u64(self.seed));
+        let mut examples = Vec::new();
+        for _ in 0..PEAK_LESSONS {
+            peaks::ask(&source.draw(&mut rng)?, &mut rng, &mut examples);
+        }
+        if examples.is_empty() {
+            return Err(Error::input("the traces", "no series spans a few days"));
+        }
+        Ok(peaks::fit(&examples, &mut rng))
     }
 
     fn run(

@@ -103,7 +103,7 @@ fn is_teachable(Memory { past, patterns, .. }: &Memory, outcome: f64, rng: &mut 
 /// Replays a lesson, and hands `keep` examples of random far horizons.
 pub(super) fn ask_far(lesson: &Lesson, rng: &mut Rng, keep: &mut dyn FnMut(&[f32], Label)) {
     let (length, day) = (lesson.truth().len(), DAY / lesson.step());
-    let shortest = LONGEST_LEAD as f64;
+    let (shortest, most_of_a_day) = (LONGEST_LEAD as f64, far::MOST_OF_A_DAY / lesson.step());
     let longest = (0.8 * length as f64).min((200.0 * day).max(600.0));
     if longest <= shortest {
         return;
@@ -112,11 +112,10 @@ pub(super) fn ask_far(lesson: &Lesson, rng: &mut Rng, keep: &mut dyn FnMut(&[f32
         let mut lead = |low: f64, high: f64| {
             log_uniform(rng, low.clamp(shortest, longest), high.clamp(shortest, longest)) as usize
         };
-        let [any, calendar, path] = [lead(0.0, longest), lead(day, 35.0 * day), lead(0.0, 400.0)];
+        let [any, hours, path] = [lead(0.0, longest), lead(0.0, most_of_a_day), lead(0.0, 400.0)];
         let horizon = match rng.random_range(0..20) {
-            0..7 => Horizon::Within(any),
-            7..11 => Horizon::Within(calendar),
-            11..17 => Horizon::At(path),
+            0..6 if most_of_a_day > shortest => Horizon::Within(hours),
+            0..16 => Horizon::At(path),
             _ => Horizon::At(any),
         };
         let last = (length - horizon.lead() - 1) as f64;
@@ -127,25 +126,37 @@ pub(super) fn ask_far(lesson: &Lesson, rng: &mut Rng, keep: &mut dyn FnMut(&[f32
         };
         (at as usize, horizon)
     };
-    let mut questions: Vec<_> = (0..FAR_EXAMPLES.min(length / 4)).map(question).collect();
-    questions.sort_unstable_by_key(|&(at, _)| std::cmp::Reverse(at));
+    let questions = (0..FAR_EXAMPLES.min(length / 4)).map(question).collect();
+    ask_in_order(lesson, questions, |memory, horizon, outcome| {
+        let inputs = far::inputs(memory, horizon);
+        let (past, all) = (&memory.past, Ages::ending(0.0, memory.past.age() + 1.0));
+        let weight = 8.0 * inputs.unit as f32 / (past.peak(all) - past.trough(all));
+        let label =
+            Label { value: inputs.output(outcome), weight: weight.clamp(0.0, 8.0).max(0.0) };
+        // How often a steady load jumps to a record is for real series to say.
+        let is_teachable = !lesson.is_made_up || label.value <= inputs.values[far::RECORD].sinh();
+        if inputs.unit > 0.0 && is_teachable {
+            keep(&inputs.values, label);
+        }
+    });
+}
 
+/// Replays a lesson, and hands `answer` the memory at each question's step, with what followed.
+pub(super) fn ask_in_order(
+    lesson: &Lesson,
+    mut questions: Vec<(usize, Horizon)>,
+    mut answer: impl FnMut(&Memory, Horizon, f64),
+) {
+    questions.sort_unstable_by_key(|&(at, _)| std::cmp::Reverse(at));
     let mut memory = Memory::new(lesson.step());
     for reading in lesson.readings() {
         let at = reading.index as usize;
         memory.skim(reading);
         while let Some((_, horizon)) = questions.pop_if(|(asked, _)| *asked <= at) {
-            let inputs = far::inputs(&memory, horizon);
-            let Some(outcome) = lesson.outcome(at, horizon) else { continue };
-            let (past, all) = (&memory.past, Ages::ending(0.0, memory.past.age() + 1.0));
-            let weight = 8.0 * inputs.unit as f32 / (past.peak(all) - past.trough(all));
-            let label =
-                Label { value: inputs.output(outcome), weight: weight.clamp(0.0, 8.0).max(0.0) };
-            // How often a steady load jumps to a record is for real series to say.
-            let is_teachable =
-                !lesson.is_made_up || label.value <= inputs.values[far::RECORD].sinh();
-            if past.readings >= FEWEST_READINGS && inputs.unit > 0.0 && is_teachable {
-                keep(&inputs.values, label);
+            if memory.past.readings >= FEWEST_READINGS
+                && let Some(outcome) = lesson.outcome(at, horizon)
+            {
+                answer(&memory, horizon, outcome);
             }
         }
         if questions.is_empty() {
