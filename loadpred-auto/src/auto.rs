@@ -179,4 +179,13 @@ impl Predictor for Auto {
             self.update_prediction();
         }
     }
+
+    fn forget(&mut self, local_seconds: Range<i64>) {
+        let past = &mut self.memory.past;
+        if past.erase_everywhere(local_seconds) {
+            let memory = Memory::rebuilt(past.step, &past.facts());
+            *self = Self::with_memory(self.weights.clone(), self.target, memory);
+            self.update_prediction();
+        }
+    }
 }

@@ -23,8 +23,10 @@
 //!
 //! [`Ranking`] combines the scores of many series, and [`Sweep`] compares slack at equal
 //! violations. Each series is independent, so the caller decides how to spread them over threads.
+//! With a [`ClosedLoop`], replicas take time to start, and each replay has a [`Bill`].
 //! [`conformance`] checks an implementation of any of the five traits.
 
+mod closed_loop;
 pub mod conformance;
 mod history;
 mod ranking;
@@ -32,6 +34,7 @@ mod replay;
 mod scores;
 mod sweep;
 
+pub use closed_loop::{Bill, ClosedLoop};
 pub use history::History;
 pub use ranking::{Estimate, Figures, Ranking, Standing};
 pub use replay::{Backtest, Forecast, Replay, Row};

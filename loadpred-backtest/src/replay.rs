@@ -1,10 +1,11 @@
 use std::time::{Duration, Instant};
 
 use loadpred_core::{
-    Planner, Policy, Prediction, Predictor, Result, Series, Strategy, Target, Trace,
+    Advice, Planner, Policy, Prediction, Predictor, Reading, Result, Series, Strategy, Target,
+    Trace,
 };
 
-use crate::{History, Scores, history::Cut};
+use crate::{Bill, ClosedLoop, History, Scores, closed_loop::Market, history::Cut};
 
 /// The terms on which strategies are replayed and scored.
 #[derive(Clone, Debug)]
@@ -12,6 +13,7 @@ pub struct Backtest {
     target: Target,
     cut: Cut,
     planner: Planner,
+    market: Option<Market>,
 }
 
 /// What a strategy said after one reading, from that reading and earlier ones only.
@@ -22,6 +24,8 @@ pub struct Row {
     pub index: i64,
     /// `None` until there is a prediction.
     pub forecast: Option<Forecast>,
+    /// What is allocated after the reading, whether or not there is a prediction.
+    pub ordered: f64,
 }
 
 /// A prediction, and what a live forecaster would have allocated for it.
@@ -48,7 +52,32 @@ impl Backtest {
     /// Checks the terms against the trace.
     pub fn new(trace: &Trace, target: Target, history: History, policy: Policy) -> Result<Self> {
         let cut = Cut::new(history, trace)?;
-        Ok(Self { target, cut, planner: Planner::new(policy, target.step())? })
+        Ok(Self { target, cut, planner: Planner::new(policy, target.step())?, market: None })
+    }
+
+    /// The same terms, with replicas that take time to start and are paid for. The policy then
+    /// looks ahead before it scales down.
+    pub fn in_closed_loop(self, terms: ClosedLoop) -> Result<Self> {
+        let planner = self.planner.with_start_up(Some(terms.start_up), self.target.step())?;
+        Ok(Self { planner, market: Some(Market::new(terms, self.target)?), ..self })
+    }
+
+    /// The same terms with another policy.
+    pub fn with_policy(self, policy: Policy) -> Result<Self> {
+        Ok(Self { planner: self.planner.with_policy(policy, self.target.step())?, ..self })
+    }
+
+    /// Its policy.
+    pub fn policy(&self) -> Policy {
+        self.planner.policy()
+    }
+
+    /// A series' history, and the terms on which to try settings out on it. The first tenth is not
+    /// scored.
+    pub fn rehearsal(&self, series: &Series) -> (Self, Series) {
+        let history = self.history(series);
+        let cut = Cut::After(history.loads().len() as i64 / 10);
+        (Self { cut, ..self.clone() }, history)
     }
 
     /// The question that strategies answer.
@@ -75,9 +104,9 @@ impl Backtest {
     pub fn replay(&self, strategy: &impl Strategy, series: &Series) -> Result<Replay> {
         let mut predictor = strategy.fit(self.target, &self.history(series))?;
         let started = Instant::now();
-        let rows = self.walk(series, |reading| {
+        let rows = self.walk(series, |reading, planner| {
             predictor.observe(reading);
-            predictor.prediction()
+            planner.consult(&predictor, self.target)
         });
         Ok(Replay { rows, step_time: started.elapsed().div_f64(series.count().max(1) as f64) })
     }
@@ -86,9 +115,24 @@ impl Backtest {
     /// they get the same policy and scores.
     pub fn adopt(&self, series: &Series, forecast: impl Fn(i64) -> Option<Prediction>) -> Replay {
         Replay {
-            rows: self.walk(series, |reading| forecast(reading.index)),
+            rows: self.walk(series, |reading, _| forecast(reading.index).into()),
             step_time: Duration::ZERO,
         }
+    }
+
+    /// What a replay's allocations cost. `None` unless the loop is closed.
+    pub fn bill(&self, series: &Series, replay: &Replay) -> Option<Bill> {
+        Some(self.market?.bill(series, &replay.rows, self.policy().unit.unwrap_or(1.0)))
+    }
+
+    /// The cheapest allocations within the policy's limits that serve all the load, from one who
+    /// knows the future. `None` unless the loop is closed.
+    pub fn foresight(&self, series: &Series) -> Option<Replay> {
+        let orders = self.market?.foresight(series);
+        let unheld = self.clone().with_policy(Policy { hold: None, ..self.policy() }).ok()?;
+        let unheld = Self { market: None, ..unheld };
+        let order = |index: i64| orders[(index - series.indices().start) as usize];
+        Some(unheld.adopt(series, |index| Some(Prediction::point(order(index)))))
     }
 
     /// Scores replays of one series on the same steps: those at which every one of them has a
@@ -115,15 +159,22 @@ impl Backtest {
     fn walk(
         &self,
         series: &Series,
-        mut predict: impl FnMut(loadpred_core::Reading<'_>) -> Option<Prediction>,
+        mut advise: impl FnMut(Reading<'_>, &Planner) -> Advice,
     ) -> Vec<Row> {
         let (cut, mut planner) = (self.cut.of(series), self.planner.clone());
-        let rows = series.readings().map(|reading| {
+        let mut replicas = self.market.map(|market| market.replicas());
+        let rows = series.readings().map(|demand| {
+            // The history is what was recorded, whatever this strategy would have served of it.
+            let mut replicas = replicas.as_mut().filter(|_| demand.index >= cut);
+            let reading = replicas.as_mut().map_or(demand, |replicas| replicas.seen(demand));
             planner.begin_step();
-            let prediction = predict(reading).filter(Prediction::is_finite);
-            let allocation = planner.plan(reading, prediction).amount;
-            let forecast = prediction.map(|prediction| Forecast { prediction, allocation });
-            Row { index: reading.index, forecast }
+            let advice = advise(reading, &planner);
+            let allocation = planner.plan(reading, advice).amount;
+            if let Some(replicas) = replicas {
+                replicas.order(reading.index, allocation);
+            }
+            let forecast = advice.prediction.map(|prediction| Forecast { prediction, allocation });
+            Row { index: reading.index, forecast, ordered: allocation }
         });
         rows.filter(|row| row.index >= cut).collect()
     }

@@ -135,3 +135,59 @@ fn neither_a_constant_series_nor_a_silent_strategy_changes_the_ranking() -> Resu
     assert_eq!(Ranking::new(&scores[1..], 0).ranked, [0]);
     Ok(())
 }
+
+/// Replicas of 10 that cost 2 an hour, take one hour to start, and cost 3 more to start. Unserved
+/// load costs five times its price.
+fn hourly_market(loads: &[f64], is_capped: bool) -> Result<(Series, Backtest)> {
+    let hour = Duration::from_hours(1);
+    let trace = Trace::new(vec![Series::regular("", hour, loads.to_vec())?])?;
+    let policy = Policy { unit: Some(10.0), ..Policy::default() };
+    let backtest = Backtest::new(&trace, Target::peak(hour, 2, 0.1)?, History::Share(0.0), policy)?;
+    let mut terms = ClosedLoop::new(1);
+    (terms.price, terms.start_price, terms.penalty) = (2.0, Some(3.0), Some(5.0));
+    terms.is_capped = is_capped;
+    Ok((trace.series()[0].clone(), backtest.in_closed_loop(terms)?))
+}
+
+fn orders(replay: &Replay) -> Vec<f64> {
+    replay.rows.iter().map(|row| row.ordered).collect()
+}
+
+#[test]
+fn a_bill_is_the_one_worked_by_hand() -> Result<()> {
+    let (series, backtest) = hourly_market(&[10.0, 25.0, 30.0, 30.0, f64::NAN, 5.0, 20.0], false)?;
+    let replay = backtest.replay(&|_: Target, _: &Series| Ok(Last::default()), &series)?;
+    assert_eq!(orders(&replay), [10.0, 30.0, 30.0, 30.0, 10.0, 20.0]);
+    // The hours are 1 + 3 + 3 + 3 + 3 + 1, with the gap. The second step lacks 15, the third 20
+    // since the two new replicas are still starting, and the last 10.
+    let bill = backtest.bill(&series, &replay).expect("the loop is closed");
+    assert_eq!([bill.replica_hours, bill.starts, bill.money], [14.0, 3.0, 37.0]);
+    assert_eq!([bill.unserved_hours, bill.demand_hours, bill.total], [4.5, 11.0, 82.0]);
+    Ok(())
+}
+
+#[test]
+fn a_capped_strategy_sees_only_what_was_served_and_is_billed_for_the_demand() -> Result<()> {
+    let (series, backtest) = hourly_market(&[10.0, 80.0, 80.0, 80.0, 80.0], true)?;
+    let replay = backtest.replay(&|_: Target, _: &Series| Ok(Last::default()), &series)?;
+    let seen = replay.rows.iter().filter_map(|row| Some(row.forecast?.prediction.point));
+    assert_eq!(seen.collect::<Vec<_>>(), [10.0, 10.0, 10.0, 20.0, 20.0]);
+    assert_eq!(backtest.bill(&series, &replay).map(|bill| bill.unserved_hours), Some(26.0));
+    Ok(())
+}
+
+#[test]
+fn no_allocation_that_serves_all_is_cheaper_than_foresight() -> Result<()> {
+    let loads = [10.0, 10.0, 30.0, 10.0, 10.0, 20.0, 10.0, 10.0, 10.0, 30.0];
+    let (series, backtest) = hourly_market(&loads, false)?;
+    let total = |replay: &Replay| {
+        backtest.bill(&series, replay).filter(|bill| bill.unserved_hours == 0.0).map(|it| it.total)
+    };
+    let every_way = (0..3_u32.pow(9)).filter_map(|way| {
+        let order = |index| 10 * (1 + way / 3_u32.pow(index as u32) % 3);
+        total(&backtest.adopt(&series, |index| Some(Prediction::point(order(index).into()))))
+    });
+    let foresight = backtest.foresight(&series).expect("the loop is closed");
+    assert_eq!(total(&foresight), every_way.min_by(f64::total_cmp));
+    Ok(())
+}

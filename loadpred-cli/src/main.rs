@@ -10,7 +10,7 @@ mod report;
 use std::{io, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
-use commands::{backtest, forecast, inspect, sites, train};
+use commands::{backtest, forecast, inspect, right_size, sites, train};
 
 /// Tells a scheduler how much load is coming, and how much to allocate for it.
 #[derive(Debug, Parser)]
@@ -34,6 +34,7 @@ Examples:
 enum Command {
     Forecast(forecast::Arguments),
     Backtest(backtest::Arguments),
+    RightSize(right_size::Arguments),
     Train(train::Arguments),
     Sites(sites::Arguments),
     Inspect(inspect::Arguments),
@@ -64,6 +65,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
     match cli.command {
         Command::Forecast(arguments) => arguments.run(),
         Command::Backtest(arguments) => arguments.run(),
+        Command::RightSize(arguments) => arguments.run(),
         Command::Train(arguments) => arguments.run(),
         Command::Sites(arguments) => arguments.run(),
         Command::Inspect(arguments) => arguments.run(),

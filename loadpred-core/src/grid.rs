@@ -3,7 +3,7 @@ use std::time::Duration;
 use jiff::{Timestamp, tz::TimeZone};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Reading, Result, Span};
+use crate::{Error, Reading, Result, Span, Target};
 
 /// Evenly spaced times, numbered from an origin, and the clock that seasons follow.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,6 +18,11 @@ impl Grid {
     /// A grid whose step 0 is at `origin`. The step is whole milliseconds, up to 366 days.
     pub fn new(origin: Timestamp, step: Duration, zone: TimeZone) -> Result<Self> {
         Ok(Self { origin, step: checked_step(step)?, zone })
+    }
+
+    /// The grid of a target's step that starts in 1970.
+    pub fn of(target: Target, zone: TimeZone) -> Self {
+        Self { origin: Timestamp::UNIX_EPOCH, step: target.step(), zone }
     }
 
     /// The same step and zone, with step 0 at another time.
@@ -49,11 +54,16 @@ impl Grid {
             .unwrap_or(if index < 0 { Timestamp::MIN } else { Timestamp::MAX })
     }
 
+    /// Seconds since 1970 on the local clock.
+    #[inline]
+    pub fn local_seconds(&self, time: Timestamp) -> i64 {
+        time.as_second() + i64::from(self.zone.to_offset(time).seconds())
+    }
+
     /// A plain reading at a step.
     #[inline]
     pub fn reading(&self, index: i64, load: f64) -> Reading<'static> {
-        let time = self.time(index);
-        let local_seconds = time.as_second() + i64::from(self.zone.to_offset(time).seconds());
+        let local_seconds = self.local_seconds(self.time(index));
         Reading { index, local_seconds, load, saturated: false, others: &[] }
     }
 }

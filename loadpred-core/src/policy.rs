@@ -81,6 +81,10 @@ pub enum Cause {
     Saturation,
     /// There is too little history for a forecast.
     WarmUp,
+    /// Replicas are kept, since they may be needed again before a new start would pay.
+    LookAhead,
+    /// A known event: its effect on the bound, or its floor.
+    Event,
 }
 
 impl fmt::Display for Cause {
@@ -92,6 +96,8 @@ impl fmt::Display for Cause {
             Self::Max => "max",
             Self::Saturation => "saturation",
             Self::WarmUp => "warm-up",
+            Self::LookAhead => "look-ahead",
+            Self::Event => "event",
         })
     }
 }
@@ -153,7 +159,7 @@ impl Allocator {
         earlier.wishes.candidates().for_each(|(index, wish)| self.wishes.push(index, wish));
     }
 
-    fn rounded_up(&self, bound: f64) -> f64 {
+    pub(crate) fn rounded_up(&self, bound: f64) -> f64 {
         let Some(unit) = self.policy.unit else { return bound };
         // The quotient rounds either way, so the product decides.
         let nearest = (bound / unit).round().max(0.0);

@@ -1,4 +1,6 @@
-use crate::{Error, Prediction, Reading, Result, Target};
+use std::ops::Range;
+
+use crate::{Error, Influence, Prediction, Reading, Result, Target};
 
 /// Follows one series and answers one [`Target`].
 ///
@@ -37,6 +39,17 @@ pub trait Predictor {
     /// what observing this one alone would have given.
     fn revise(&mut self, reading: Reading<'_>) {
         let _ = reading;
+    }
+
+    /// Unlearns the readings whose [`local_seconds`](Reading::local_seconds) are in this range, as
+    /// far as it can. The default keeps them.
+    fn forget(&mut self, local_seconds: Range<i64>) {
+        let _ = local_seconds;
+    }
+
+    /// The known event that bears on its prediction. Only a calendar's wrapper has one.
+    fn influence(&self) -> Option<Influence> {
+        None
     }
 }
 
@@ -84,6 +97,16 @@ macro_rules! forward_predictor {
         fn revise(&mut self, reading: $crate::Reading<'_>) {
             let $this = self;
             $inner.revise(reading);
+        }
+
+        fn forget(&mut self, local_seconds: ::std::ops::Range<i64>) {
+            let $this = self;
+            $inner.forget(local_seconds);
+        }
+
+        fn influence(&self) -> Option<$crate::Influence> {
+            let $this = self;
+            $inner.influence()
         }
     };
 }

@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::{ops::Range, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
@@ -91,6 +91,20 @@ impl Predictor for Seasonal {
         self.ahead = SlidingMax::new(self.width());
         self.position = None;
         Ok(())
+    }
+
+    fn forget(&mut self, local_seconds: Range<i64>) {
+        let Some(latest) = self.position else { return };
+        let position = |local_seconds| {
+            let reading =
+                Reading { index: latest, local_seconds, load: 0.0, saturated: false, others: &[] };
+            self.target.local_index(reading)
+        };
+        let oldest = position(local_seconds.start).max(latest + 1 - self.profile.len() as i64);
+        for forgotten in oldest..position(local_seconds.end).min(latest) {
+            let phase = self.phase(forgotten);
+            self.profile[phase] = f64::NAN;
+        }
     }
 }
 

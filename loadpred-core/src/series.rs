@@ -53,6 +53,17 @@ impl Series {
         Ok(Self { others: rows, width: others.len(), ..self.clone() })
     }
 
+    /// The same series, with the load that `change` gives for each reading, oldest first.
+    pub fn with_loads(&self, mut change: impl FnMut(Reading<'_>) -> f64) -> Self {
+        let mut changed = self.clone();
+        for reading in self.readings() {
+            let load = change(reading).clamp(-MAX_LOAD, MAX_LOAD);
+            changed.loads[(reading.index - self.start) as usize] =
+                if load.is_nan() { reading.load } else { load };
+        }
+        changed
+    }
+
     /// The readings at these steps.
     pub fn slice(&self, indices: Range<i64>) -> Self {
         let offset =

@@ -115,4 +115,8 @@ impl<P: Predictor, C: Compensator, R: RangeEstimator> Predictor for Corrected<P,
         self.ledger = Ledger::new(target.horizon());
         Ok(())
     }
+
+    fn forget(&mut self, local_seconds: std::ops::Range<i64>) {
+        self.inner.forget(local_seconds);
+    }
 }

@@ -208,3 +208,36 @@ fn the_window_rules_match_their_examples() -> Result<()> {
     assert_close(wish(&NSigmaConfig { sigmas: 5.0, window: 2.into() }, &LOADS)?, 27.0 + 5.0 * 3.0);
     Ok(())
 }
+
+#[test]
+fn the_rules_for_memory_cover_a_short_daily_peak_and_those_for_cpu_do_not() -> Result<()> {
+    let hour = std::time::Duration::from_hours(1);
+    let loads = (0..240).map(|step| if step % 24 == 5 { 200.0 } else { 100.0 }).collect();
+    let (series, target) = (Series::regular("", hour, loads)?, Target::peak(hour, 1, 0.01)?);
+    let wish = |rule: &mut dyn Predictor| {
+        series.readings().for_each(|reading| rule.observe(reading));
+        rule.prediction().map(|wish| wish.point.round())
+    };
+    // The buckets of 100 and 200 end at 1.05^95 and 1.05^109.
+    let vpa = rules::VpaConfig::default().fit(target, &series)?;
+    assert_eq!(wish(&mut vpa.clone()), Some(118.0));
+    assert_eq!(wish(&mut vpa.for_memory(hour)), Some(235.0));
+    let krr = rules::PercentileConfig::default().fit(target, &series)?;
+    assert_eq!(wish(&mut krr.clone()), Some(100.0));
+    assert_eq!(wish(&mut krr.for_memory(rules::Percentile::MEMORY_MARGIN)?), Some(230.0));
+    Ok(())
+}
+
+#[test]
+fn hpa_measures_its_tolerance_from_whole_replicas() -> Result<()> {
+    let minute = std::time::Duration::from_mins(1);
+    let series = Series::regular("", minute, vec![105.0, 98.0])?;
+    let config = rules::HpaConfig { utilisation: 1.0, tolerance: 0.1, stabilisation: 0.into() };
+    let mut hpa = config.fit(Target::peak(minute, 1, 0.01)?, &series)?.in_units_of(Some(100.0));
+    let wish = |reading| {
+        hpa.observe(reading);
+        hpa.prediction().map(|wish| wish.point)
+    };
+    assert_eq!(series.readings().map(wish).collect::<Vec<_>>(), [Some(200.0), Some(100.0)]);
+    Ok(())
+}

@@ -41,14 +41,16 @@
 //!
 //! # Features
 //!
+//! - `icalendar` lets [`ReadOptions::read_events`] read iCalendar as well as tables.
 //! - `parquet` lets [`ReadOptions`] read Parquet files.
 //! - `prometheus` adds `Prometheus`, which queries a server over HTTP or HTTPS.
 //!
-//! Both need a C compiler, for Zstandard and for TLS.
+//! The last two need a C compiler, for Zstandard and for TLS.
 
 mod batch;
 mod builder;
 mod choice;
+mod events;
 mod gaps;
 mod json;
 pub mod limits;
@@ -70,6 +72,7 @@ mod warning;
 
 pub use builder::{Findings, TraceBuilder};
 pub use choice::{Aggregate, DateOrder, DecimalMark, Encoding, Separator, TimeUnit};
+pub use number::parse_amount;
 pub use options::{Column, ReadOptions};
 #[cfg(feature = "prometheus")]
 pub use prometheus::{Header, Prometheus, Token};

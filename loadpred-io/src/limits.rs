@@ -24,6 +24,9 @@ pub const MAX_EXPANSION: u64 = 200;
 /// The most bytes in one page of a reply from Prometheus, once unpacked.
 pub const MAX_REPLY_BYTES: u64 = 400 << 20;
 
+/// The most bytes in a file of events.
+pub const MAX_CALENDAR_BYTES: u64 = 128 << 20;
+
 pub(crate) fn check_series(count: usize) -> Result<(), String> {
     if count <= MAX_SERIES {
         return Ok(());

@@ -78,13 +78,7 @@ impl ReadOptions {
             b"PK\x03\x04" => return Err(origin.error(0, "save this workbook or archive as CSV")),
             _ => {}
         }
-        let decoder = DecodeReaderBytesBuilder::new()
-            .encoding(self.encoding.map(|encoding| encoding.0))
-            .bom_override(true)
-            .strip_bom(true)
-            .utf8_passthru(true)
-            .build(bytes);
-        let (head, text) = peek(&origin, decoder, HEAD_BYTES)?;
+        let (head, text) = peek(&origin, self.as_utf8(bytes), HEAD_BYTES)?;
         let batch = if json::is_json(&head) {
             json::read(&origin, BufReader::new(text), self)?
         } else {
@@ -92,6 +86,15 @@ impl ReadOptions {
             table::read(&origin, table::of_text(&origin, text, separator), Some(separator), self)?
         };
         Ok((origin, batch))
+    }
+
+    pub(crate) fn as_utf8<R: Read>(&self, bytes: R) -> impl Read + use<R> {
+        DecodeReaderBytesBuilder::new()
+            .encoding(self.encoding.map(|encoding| encoding.0))
+            .bom_override(true)
+            .strip_bom(true)
+            .utf8_passthru(true)
+            .build(bytes)
     }
 }
 

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use loadpred::{
-    Error, Prediction, Result, Risk, Series, Timestamp,
+    Error, Policy, Prediction, Result, Series, Settings, Timestamp,
     backtest::{Backtest, Replay},
     run::{Comparison, Contender, ForecastTable, Results},
 };
@@ -30,12 +30,16 @@ struct Terms {
     history: String,
     keep_forecasts: bool,
     equal_violations: bool,
+    tune: bool,
 }
 
 #[derive(IntoPyObject)]
 pub(crate) struct Scored<'py> {
-    /// Each series' scores, as JSON.
+    /// Each series' scores, and the settings that rules were tuned to, as JSON.
     scores: String,
+    tuned: String,
+    /// Those that only the whole run knows.
+    warnings: Vec<String>,
     /// For each series, six values for each forecast that is kept: the contender's number, the
     /// time in milliseconds, the three of a prediction, and the allocation.
     rows: Vec<Bound<'py, PyArray1<f64>>>,
@@ -53,18 +57,22 @@ pub(crate) fn backtest<'py>(
     terms: &str,
     options: &str,
 ) -> PyResult<Scored<'py>> {
-    let (terms, options): (Terms, Options) = (from_json(terms)?, from_json(options)?);
-    let named = |(name, given): &(String, _)| Ok(strategy(given, &options.config)?.named(name));
+    let (terms, options): (Terms, _) = (from_json(terms)?, Options::read(options)?);
+    let config = options.config()?;
+    let named = |(name, given): &(String, _)| Ok(strategy(given, &config)?.named(name));
     let strategies: Vec<_> = strategies.iter().map(named).collect::<PyResult<_>>()?;
     let adopted = |(name, table): &(String, _)| Ok(Contender::Table(name.clone(), adopted(table)?));
     let tables: Vec<_> = tables.iter().map(adopted).collect::<PyResult<_>>()?;
     let (trace, mut kept, mut equal_slack) = (readings.trace(py)?, Vec::new(), HashMap::new());
-    let scores = interruptible(py, options.threads, |workers| {
+    let (scores, tuned, warnings) = interruptible(py, options.threads, |workers| {
         let trace = options.joining().apply(trace, &strategies)?;
-        let target = options.on(trace.grid()).target()?;
-        let backtest = Backtest::new(&trace, target, terms.history.parse()?, options.policy())?;
+        let services = options.services(trace.grid().zone())?;
+        let target = services.common.applied_to(Settings::on(trace.grid())).target()?;
+        let backtest = Backtest::new(&trace, target, terms.history.parse()?, Policy::default())?;
+        let warnings = sentences(&services.warnings(&trace));
         let contenders = strategies.into_iter().map(Contender::from).chain(tables);
-        let comparison = Comparison::new(&trace, backtest, contenders, workers)?;
+        let comparison =
+            Comparison::new(&trace, backtest, contenders, workers)?.serving(services)?;
         let scores = comparison.score(
             |series, replays| terms.keep_forecasts.then(|| rows(series, replays)),
             |rows| -> Result<(), Error> {
@@ -72,15 +80,21 @@ pub(crate) fn backtest<'py>(
                 Ok(())
             },
         )?;
-        if terms.equal_violations {
-            let ranking = comparison.rank(scores.clone(), 0)?.ranking;
-            let swept = ranking.standings.iter().zip(comparison.sweep(&ranking)?);
-            equal_slack.extend(swept.filter_map(|(it, sweep)| Some((it.strategy, sweep?.slack?))));
+        if !(terms.equal_violations || terms.tune) {
+            return Ok((scores, Vec::new(), warnings));
         }
-        Ok(scores)
+        let mut results = comparison.rank(scores, 0)?;
+        comparison.tune_the_rules(&mut results)?;
+        if terms.equal_violations {
+            comparison.equal_violations(&mut results)?;
+        }
+        let swept = results.ranking.standings.iter().zip(results.sweeps);
+        equal_slack.extend(swept.filter_map(|(it, sweep)| Some((it.strategy, sweep?.slack?))));
+        Ok((results.series, results.tuned, warnings))
     })?;
     let rows = kept.into_iter().map(|rows| PyArray1::from_vec(py, rows)).collect();
-    Ok(Scored { scores: serde_json::to_string(&scores).map_err(refuse)?, rows, equal_slack })
+    let (scores, tuned) = (json!(scores).to_string(), json!(tuned).to_string());
+    Ok(Scored { scores, tuned, warnings, rows, equal_slack })
 }
 
 fn adopted(table: &Table<'_>) -> PyResult<ForecastTable> {
@@ -118,11 +132,11 @@ pub(crate) fn rank(
     seed: u64,
     options: &str,
 ) -> PyResult<String> {
-    let risk = Risk::new(from_json::<Options>(options)?.risk).map_err(raise)?;
+    let risk = Options::read(options)?.common_terms().map_err(raise)?.risk.unwrap_or_default();
     py.detach(|| {
         let scores = serde_json::from_str(scores).map_err(refuse)?;
         let results = Results::new(names, scores, risk, seed).map_err(raise)?;
-        Ok(json!({"ranking": results.ranking, "warnings": sentences(&results.warnings)})
+        Ok(json!({"ranking": results.ranking, "accounts": results.accounts, "warnings": sentences(&results.warnings)})
             .to_string())
     })
 }

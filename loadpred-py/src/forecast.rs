@@ -3,7 +3,7 @@
 use std::{path::PathBuf, slice};
 
 use loadpred::{
-    Result,
+    Result, Settings,
     run::{Failure, Forecasting, OnDamage, Outlook, Setup, StateFile},
 };
 use numpy::PyArray1;
@@ -82,13 +82,15 @@ pub(crate) fn forecast<'py>(
     state: Option<&mut State>,
     options: &str,
 ) -> PyResult<Forecasts<'py>> {
-    let (options, trace): (Options, _) = (from_json(options)?, readings.trace(py)?);
-    let (strategy, state) = (strategy(given, &options.config)?, state.and_then(|it| it.0.take()));
+    let (options, trace): (Options, _) = (Options::read(options)?, readings.trace(py)?);
+    let (strategy, state) =
+        (strategy(given, &options.config()?)?, state.and_then(|it| it.0.take()));
     let horizon = horizon.map(str::parse).transpose().map_err(raise)?;
     let mut outlooks = Vec::new();
     let (failures, warnings) = interruptible(py, options.threads, |workers| {
         let trace = options.joining().apply(trace, slice::from_ref(&strategy))?;
-        let run = Forecasting::new(strategy, options.on(trace.grid()), workers).horizon(horizon);
+        let run = Forecasting::new(strategy, Settings::on(trace.grid()), workers);
+        let run = run.serving(options.services(trace.grid().zone())?).horizon(horizon);
         let take = |outlook: Outlook<'_>| -> Result<()> {
             outlooks.push(coming(&outlook));
             Ok(())
@@ -97,7 +99,7 @@ pub(crate) fn forecast<'py>(
             Some(state) => (Vec::new(), state.carry_on(&run, &trace, take)?),
             None => (run.run(&trace, take)?, Vec::new()),
         };
-        Ok((failures, sentences(&[run.warnings()?, of_the_state].concat())))
+        Ok((failures, sentences(&[run.warnings(&trace)?, of_the_state].concat())))
     })?;
     let with_array = |Coming { series, decision, is_stale, path }| Coming {
         series,

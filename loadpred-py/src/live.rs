@@ -3,8 +3,8 @@
 use std::time::{Duration, SystemTime};
 
 use loadpred::{
-    Decision, Error, Persist, Prediction, Sample, Settings, Span, parts::parse_duration,
-    saved::format_of, time_zone,
+    Decision, Error, Grid, Persist, Prediction, Sample, Series, Span, Timestamp,
+    parts::parse_duration, saved::format_of, time_zone,
 };
 use pyo3::prelude::*;
 
@@ -12,7 +12,7 @@ use crate::{
     data::Readings,
     format1,
     interrupt::interruptible,
-    options::{Options, from_json},
+    options::{Events, Options, from_json},
     raise, refuse,
     strategy::{checked, loading, strategy},
 };
@@ -45,10 +45,10 @@ pub(crate) struct Fields {
 
 impl From<Decision> for Fields {
     fn from(decision: Decision) -> Self {
-        let Decision { time, prediction, load, allocation, units, cause, .. } = decision;
+        let Decision { time, prediction, load, allocation, units, .. } = decision;
         let time = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs_f64();
         let [point, lower, upper] = values(prediction).map(|value| prediction.and(Some(value)));
-        let (set_by, why) = (cause.to_string(), decision.to_string());
+        let (set_by, why) = (decision.set_by(), decision.to_string());
         Self { time, load, point, lower, upper, allocation, units, set_by, why }
     }
 }
@@ -59,11 +59,20 @@ pub(crate) struct Forecaster(Box<loadpred::Forecaster>);
 #[pymethods]
 impl Forecaster {
     #[new]
-    fn new(step: &str, zone: &str, given: &Bound<'_, PyAny>, options: &str) -> PyResult<Self> {
-        let options: Options = from_json(options)?;
-        let strategy = strategy(given, &options.config)?;
+    fn new(
+        step: &str,
+        zone: &str,
+        name: &str,
+        given: &Bound<'_, PyAny>,
+        options: &str,
+    ) -> PyResult<Self> {
+        let options = Options::read(options)?;
+        let strategy = strategy(given, &options.config()?)?;
         let built = parse_duration(step).and_then(|step| {
-            options.added_to(Settings::new(step).time_zone(time_zone(zone)?)).build_with(&strategy)
+            let grid = Grid::new(Timestamp::UNIX_EPOCH, step, time_zone(zone)?)?;
+            options
+                .services(grid.zone())?
+                .forecaster(&strategy, &Series::new(name, grid, 0, Vec::new())?)
         });
         checked(built).map(|forecaster| Self(forecaster.into())).map_err(raise)
     }
@@ -75,10 +84,12 @@ impl Forecaster {
         given: &Bound<'_, PyAny>,
         options: &str,
     ) -> PyResult<Self> {
-        let (options, trace): (Options, _) = (from_json(options)?, readings.trace(py)?);
-        let strategy = strategy(given, &options.config)?;
+        let (options, trace): (Options, _) = (Options::read(options)?, readings.trace(py)?);
+        let strategy = strategy(given, &options.config()?)?;
         interruptible(py, Some(1), |_| match trace.series() {
-            [history] => Ok(Self(options.on(history.grid()).fit(&strategy, history)?.into())),
+            [history] => Ok(Self(
+                options.services(history.grid().zone())?.forecaster(&strategy, history)?.into(),
+            )),
             several => Err(Error::input(
                 "the history",
                 format!("it has {} series, not one", several.len()),
@@ -89,6 +100,11 @@ impl Forecaster {
     fn observe(&mut self, seconds: f64, load: f64, saturated: bool) -> PyResult<()> {
         let sample = Sample { saturated, ..(time(seconds)?, load).into() };
         checked(self.0.observe_sample(sample)).map(drop).map_err(raise)
+    }
+
+    fn set_events(&mut self, events: &str, name: &str) -> PyResult<()> {
+        let calendar = from_json::<Events>(events)?.read(self.0.time_zone());
+        checked(calendar.map(|calendar| self.0.set_calendar(&calendar, name))).map_err(raise)
     }
 
     fn decision(&self, now: f64) -> PyResult<Option<Fields>> {

@@ -1,6 +1,6 @@
 use std::{path::PathBuf, slice};
 
-use loadpred::{AnyStrategy, Persist, run::Training, saved::replace_file};
+use loadpred::{AnyStrategy, Persist, Settings, run::Training, saved::replace_file};
 use pyo3::prelude::*;
 
 use crate::{
@@ -50,16 +50,20 @@ pub(crate) fn train(
     seed: u64,
     options: &str,
 ) -> PyResult<(Vec<u8>, Vec<String>)> {
-    let (options, trace): (Options, _) = (from_json(options)?, readings.trace(py)?);
-    let strategy = strategy(given, &options.config)?;
+    let (options, trace): (Options, _) = (Options::read(options)?, readings.trace(py)?);
+    let strategy = strategy(given, &options.config()?)?;
     let mut training = Training::default();
     training.history = history.map(str::parse).transpose().map_err(raise)?;
     training.recipe.examples = examples.unwrap_or(training.recipe.examples);
     training.recipe.seed = seed;
     interruptible(py, options.threads, |workers| {
         let trace = options.joining().apply(trace, slice::from_ref(&strategy))?;
-        let trained =
-            training.run(&strategy, options.on(trace.grid()).target()?, &trace, workers)?;
+        let trained = training.run(
+            &strategy,
+            options.common_terms()?.applied_to(Settings::on(trace.grid())).target()?,
+            &trace,
+            workers,
+        )?;
         Ok((checked(trained.model.to_bytes())?, sentences(&trained.warnings)))
     })
 }

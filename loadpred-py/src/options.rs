@@ -1,46 +1,62 @@
-use loadpred::{Config, Grid, Policy, Risk, Settings, Span, run::Joining};
+use std::path::PathBuf;
+
+use loadpred::{
+    Calendar, Config, Error, Result, TimeZone,
+    io::ReadOptions,
+    run::{Joining, Services, SettingsFile, Terms},
+    strategies::with_toml,
+};
 use pyo3::prelude::*;
 use serde::Deserialize;
 
-use crate::refuse;
+use crate::{raise, refuse};
 
 /// The keyword arguments that the functions share.
 #[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Options {
-    lead: Span,
-    pub(crate) risk: f64,
-    unit: Option<f64>,
-    min: Option<f64>,
-    max: Option<f64>,
-    hold: Option<Span>,
+    #[serde(flatten)]
+    terms: Terms,
+    #[serde(default)]
     joint: bool,
     with_series: Option<String>,
-    pub(crate) config: Config,
+    config: Option<Config>,
+    settings: Option<PathBuf>,
+    load: Option<String>,
+    events: Option<Events>,
     pub(crate) threads: Option<usize>,
+    #[serde(skip)]
+    file: SettingsFile,
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        let (unit, min, max, hold, joint, with_series, config, threads) = Default::default();
-        Self {
-            lead: Span::Steps(1),
-            risk: Risk::default().get(),
-            unit,
-            min,
-            max,
-            hold,
-            joint,
-            with_series,
-            config,
-            threads,
+/// A file of events, or a frame of them as CSV.
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Events {
+    Path(PathBuf),
+    Table(String),
+}
+
+impl Events {
+    pub(crate) fn read(&self, zone: &TimeZone) -> Result<Calendar> {
+        let options = ReadOptions { zone: zone.clone(), ..ReadOptions::default() };
+        match self {
+            Self::Path(path) => options.read_events(path),
+            Self::Table(text) => options.read_events_from("the events", text.as_bytes()),
         }
     }
 }
 
 impl Options {
-    pub(crate) fn policy(&self) -> Policy {
-        Policy { unit: self.unit, min: self.min, max: self.max, hold: self.hold }
+    pub(crate) fn read(json: &str) -> PyResult<Self> {
+        let options: Self = from_json(json)?;
+        let file = options.settings.as_ref().map(SettingsFile::open).transpose().map_err(raise)?;
+        Ok(Self { file: file.unwrap_or_default(), ..options })
+    }
+
+    pub(crate) fn config(&self) -> PyResult<Config> {
+        let of_the_file = || with_toml(&Config::default(), &self.file.strategies, "settings");
+        self.config.clone().map_or_else(of_the_file, Ok).map_err(raise)
     }
 
     pub(crate) fn joining(&self) -> Joining {
@@ -48,12 +64,25 @@ impl Options {
         if self.joint { Joining::Joint } else { with }
     }
 
-    pub(crate) fn added_to(&self, settings: Settings) -> Settings {
-        settings.lead(self.lead).risk(self.risk).policy(self.policy())
+    pub(crate) fn common_terms(&self) -> Result<Terms> {
+        Ok(self.terms.or(self.file.load(self.load.as_deref())?.terms))
     }
 
-    pub(crate) fn on(&self, grid: &Grid) -> Settings {
-        self.added_to(Settings::on(grid))
+    /// Events with no offset are on the clock of `zone`.
+    pub(crate) fn services(&self, zone: &TimeZone) -> Result<Services> {
+        if let Some(named) = self.file.timezone.as_ref().filter(|&it| zone.iana_name() != Some(it))
+        {
+            return Err(Error::setting(
+                "timezone",
+                format!("the settings have {named:?}; pass that"),
+            ));
+        }
+        let mut services = self.file.services(self.load.as_deref(), self.terms)?;
+        let of_the_file = self.file.events.clone().map(Events::Path);
+        if let Some(events) = self.events.as_ref().or(of_the_file.as_ref()) {
+            services.calendar = events.read(zone)?;
+        }
+        Ok(services)
     }
 }
 

@@ -1,5 +1,5 @@
 use loadpred::{
-    Result, Series,
+    Result, Series, SitePlanner,
     cluster::{DemandConfig, Plan, Site},
 };
 use pyo3::prelude::*;
@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::{
     data::{Readings, warned},
     interrupt::interruptible,
-    options::from_json,
+    options::{Events, from_json},
 };
 
 /// The plans, as JSON rows.
@@ -18,19 +18,22 @@ pub(crate) fn sites(
     loads: &mut Readings,
     totals: Option<&mut Readings>,
     config: &str,
+    events: &str,
 ) -> PyResult<String> {
     let (config, loads, totals): (DemandConfig, _, _) =
         (from_json(config)?, loads.take()?, totals.map(Readings::take).transpose()?);
     let loads = warned(py, py.detach(|| loads.build_sites(totals)))?;
+    let events: Option<Events> = from_json(events)?;
     interruptible(py, Some(1), |workers| {
         let sites: Vec<_> = loads.series().iter().cloned().map(Site::new).collect::<Result<_>>()?;
         let (end, mut rows) = (loads.indices().end, Vec::<Value>::new());
-        let demand = config.fit(&sites, end)?;
+        let calendar = events.map(|events| events.read(loads.grid().zone())).transpose()?;
+        let demand = SitePlanner::fit(&config, &sites, end, &calendar.unwrap_or_default())?;
         for ahead in 1..=config.days {
             workers.check()?;
             rows.extend(
                 demand
-                    .plan(&sites, end - 1, ahead)?
+                    .plan(end - 1, ahead)?
                     .iter()
                     .map(|plan| row(plan, sites[plan.site].series())),
             );

@@ -1,68 +1,52 @@
-//! A scheduler that scales replicas in a closed loop, beside Kubernetes' `hpa` rule.
+//! What an autoscaler pays in a closed loop, beside Kubernetes' `hpa` rule and perfect foresight.
 //!
 //! New replicas take two steps to start, and the scheduler sees only the load that was served.
 //!
 //! ```text
-//! cargo run --release -p loadpred --features io --example scheduler -- samples/shop.csv
+//! cargo run --release -p loadpred --features backtest,io --example scheduler -- samples/shop.csv
 //! ```
 #![expect(clippy::print_stdout, reason = "it prints its result")]
 
-use std::{collections::VecDeque, env, time::SystemTime};
+use std::env;
 
-use loadpred::{Builtin, Forecaster, Result, Sample, Series, io::ReadOptions};
+use loadpred::{
+    Builtin, Policy, Result, Target,
+    backtest::{Backtest, Bill, ClosedLoop, History},
+    io::ReadOptions,
+};
 
 const START_UP_STEPS: usize = 2;
 /// A series' mean load fills this many replicas.
 const MEAN_REPLICAS: f64 = 20.0;
 
-/// The unserved share of the load, and the replica-hours.
-fn run(strategy: &Builtin, series: &Series) -> Result<[f64; 2]> {
-    let step = series.grid().step();
-    let total: f64 = series.readings().map(|reading| reading.load).sum();
-    let unit = (total / series.count() as f64 / MEAN_REPLICAS).max(1e-9);
-    let settings =
-        Forecaster::builder(step).lead(START_UP_STEPS + 1).risk(0.2).unit(unit).min(unit);
-    let mut forecaster = settings.build_with(strategy)?;
-
-    // The replicas asked for in the last steps. One serves only if it has been wanted throughout.
-    let mut wanted = VecDeque::from([MEAN_REPLICAS as u64; START_UP_STEPS + 1]);
-    let (mut unserved, mut replica_hours) = (0.0, 0.0);
-    for (now, demand) in (0..).map(|n| SystemTime::UNIX_EPOCH + step * n).zip(series.loads()) {
-        let paid_for = wanted[START_UP_STEPS];
-        replica_hours += paid_for as f64 * step.as_secs_f64() / 3600.0;
-        if !demand.is_nan() {
-            let capacity = unit * wanted.iter().copied().fold(paid_for, u64::min) as f64;
-            unserved += (demand - capacity).max(0.0);
-            let sample =
-                Sample { saturated: *demand > capacity, ..(now, demand.min(capacity)).into() };
-            forecaster.observe_sample(sample)?;
-        }
-        wanted.pop_front();
-        wanted.push_back(forecaster.decision(now).map_or(paid_for, |decision| decision.units));
-    }
-    Ok([unserved / total.max(1e-9), replica_hours])
-}
-
 fn main() -> Result<()> {
-    println!("{:32}{:>10}{:>10}{:>15}", "file", "strategy", "unserved", "replica-hours");
-    for path in env::args().skip(1) {
-        let trace = ReadOptions::default().read(&[&path])?;
-        let mut cautious: Builtin = "hpa".parse()?;
-        cautious.config.hpa.utilisation = 0.6;
-        for (name, strategy) in
-            [("auto", Builtin::default()), ("hpa 80%", "hpa".parse()?), ("hpa 60%", cautious)]
+    let trace = ReadOptions::default().read(&env::args().skip(1).collect::<Vec<_>>())?;
+    let target = Target::peak(trace.grid().step(), START_UP_STEPS + 1, 0.05)?;
+    let mut terms = ClosedLoop::new(START_UP_STEPS);
+    terms.is_capped = true;
+
+    let mut bills = [Vec::new(), Vec::new(), Vec::new()];
+    for series in trace.series() {
+        let mean =
+            series.readings().map(|reading| reading.load).sum::<f64>() / series.count() as f64;
+        let unit = Some((mean / MEAN_REPLICAS).max(1e-9));
+        let policy = Policy { unit, min: unit, ..Policy::default() };
+        let backtest =
+            Backtest::new(&trace, target, History::default(), policy)?.in_closed_loop(terms)?;
+        let auto = backtest.replay(&Builtin::default(), series)?;
+        let hpa = backtest.replay(&"hpa".parse::<Builtin>()?, series)?;
+        for (bills, replay) in
+            bills.iter_mut().zip([backtest.foresight(series), Some(auto), Some(hpa)])
         {
-            let results: Vec<_> = trace
-                .series()
-                .iter()
-                .map(|series| run(&strategy, series))
-                .collect::<Result<_>>()?;
-            let mean = |figure: usize| {
-                results.iter().map(|result| result[figure]).sum::<f64>() / results.len() as f64
-            };
-            let file = path.rsplit('/').next().unwrap_or(&path);
-            println!("{file:32}{name:>10}{:>9.2}%{:>15.0}", 100.0 * mean(0), mean(1));
+            bills.extend(replay.and_then(|replay| backtest.bill(series, &replay)));
         }
+    }
+
+    println!("{:10}{:>15}{:>10}{:>10}", "strategy", "replica-hours", "starts", "unserved");
+    for (name, bills) in ["foresight", "auto", "hpa"].into_iter().zip(bills) {
+        let bill: Bill = bills.into_iter().sum();
+        let (hours, starts, unserved) = (bill.replica_hours, bill.starts, 100.0 * bill.unserved());
+        println!("{name:10}{hours:15.0}{starts:10.0}{unserved:9.2}%");
     }
     Ok(())
 }

@@ -28,6 +28,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Follow many series | [`Fleet`] |
+//! | Plan for launches, holidays and incidents | [`Calendar`], [`Fleet::set_calendar`] |
 //! | Survive a restart | [`Persist`] |
 //! | Choose another method or a rule by name | [`Builtin`] |
 //! | Ask about another lead, or for the coming path | [`Forecaster::peak`], [`Forecaster::path`] |
@@ -42,9 +43,10 @@
 //! |---|---|
 //! | `backtest` | The module `backtest`: replay, rankings and the conformance checks |
 //! | `io`, `parquet`, `prometheus` | The module `io`: traces from files or a server. The last two need a C compiler, for zstd and TLS. |
+//! | `icalendar` | Events from iCalendar files, in `io` |
 //! | `run` | The module `run`: forecasts, comparisons and training over many series, on a pool of threads if you ask |
 //! | `sites` | The module `cluster`: each data-centre site's demand, power and tier |
-//! | `config` | `strategies::with_toml`: settings from TOML |
+//! | `config` | Settings from TOML: `strategies::with_toml`, and with `run` the file of each series' settings |
 //! | `merge-weights` | The correction's merge weights, by least squares or a linear programme |
 //! | `train` | `auto::Recipe`, which adapts `auto` to a fleet |
 //! | `cuda` | Training on an NVIDIA GPU: see [`nn::Device`]. It needs the CUDA toolkit. |
@@ -55,6 +57,8 @@ mod forecaster;
 #[cfg(feature = "run")]
 pub mod run;
 pub mod saved;
+#[cfg(feature = "sites")]
+mod site_plans;
 pub mod strategies;
 
 pub use fleet::Fleet;
@@ -64,8 +68,8 @@ pub use loadpred_backtest as backtest;
 #[cfg(feature = "sites")]
 pub use loadpred_cluster as cluster;
 pub use loadpred_core::{
-    Cause, Error, Grid, Horizon, Policy, Prediction, Predictor, Reading, Result, Risk, Series,
-    Span, Strategy, Target, TimeZone, Timestamp, Trace, time_zone,
+    Cause, Error, Grid, Horizon, Policy, Prediction, Predictor, Reading, Result, Risk, Selector,
+    Series, Span, Strategy, Target, TimeZone, Timestamp, Trace, time_zone,
 };
 // What the manual has for writing a predictor or one of its parts. They are listed under `parts`.
 #[doc(hidden)]
@@ -74,9 +78,12 @@ pub use loadpred_core::{
     SeasonalConfig, Shared,
 };
 pub use loadpred_correct::{Calibrate, Calibrated};
+pub use loadpred_events::{self as events, Calendar, Event};
 #[cfg(feature = "io")]
 pub use loadpred_io as io;
 pub use saved::{FORMAT_VERSION, Persist};
+#[cfg(feature = "sites")]
+pub use site_plans::SitePlanner;
 pub use strategies::{AnyPredictor, AnyStrategy, Builtin, Config, Model, Registry, StrategyName};
 pub use {
     loadpred_auto as auto, loadpred_cloudmodel as cloudmodel, loadpred_core as parts,
@@ -87,5 +94,6 @@ pub use {
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../../docs/events.md")]
 #[doc = include_str!("../../docs/predictors.md")]
 struct Manual;

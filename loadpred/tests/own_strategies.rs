@@ -115,12 +115,12 @@ fn it_is_ranked_swept_and_trained_like_a_built_in_one() -> Result<()> {
     let backtest = Backtest::new(&trace, target, History::default(), Policy::default())?;
     let contenders = strategies.into_iter().chain([trained.model.into()]);
     let comparison = Comparison::new(&trace, backtest, contenders, Workers::parallel())?;
-    let results = comparison.run(0)?;
+    let mut results = comparison.run(0)?;
     assert_eq!(results.names, ["hpa", "drift", "trained drift"]);
     assert_eq!(results.ranking.standings[2].strategy, 0);
     assert!(results.warnings.contains(&Warning::ModelSawTheTest(trace.grid().time(599))));
-    let slack: Vec<_> =
-        comparison.sweep(&results.ranking)?.into_iter().flatten().flat_map(|it| it.slack).collect();
+    comparison.equal_violations(&mut results)?;
+    let slack: Vec<_> = results.sweeps.into_iter().flatten().flat_map(|it| it.slack).collect();
     assert!(slack.len() == 3 && slack[0] < 0.001 && slack[2] > 0.01, "{slack:?}");
     Ok(())
 }

@@ -93,6 +93,11 @@ impl Blocks {
         }
     }
 
+    pub(super) fn replace(&mut self, at: usize, slot: usize, [mean, peak]: [f32; 2]) {
+        let place = LEVELS[at].places.start + slot;
+        (self.means[place], self.peaks[place]) = (mean, peak);
+    }
+
     pub(super) fn lower_by(&mut self, amount: f32) {
         self.means.iter_mut().chain(&mut self.peaks).for_each(|value| *value -= amount);
     }

@@ -111,6 +111,33 @@ impl Past {
         self.recent.erase(ages);
     }
 
+    /// Takes the readings of these local times off the tape and out of the blocks, all but the
+    /// latest. It returns whether any such time is remembered.
+    pub(crate) fn erase_everywhere(&mut self, local_seconds: Range<i64>) -> bool {
+        let age = |time: i64| (self.local_seconds.saturating_sub(time) as f64 / self.step).floor();
+        let (newest, oldest) = (age(local_seconds.end) + 1.0, age(local_seconds.start));
+        let ages = Ages { newest: newest.max(1.0), oldest: oldest.min(self.age()) };
+        if ages.newest > ages.oldest {
+            return false;
+        }
+        if ages.newest < self.recent.known as f64 {
+            self.erase(ages.newest as usize..ages.oldest as usize + 1);
+        }
+        // A block that held some of them is made again from the finer strip, if that reaches it.
+        for (finer, level) in self.blocks.levels().enumerate() {
+            let strip = self.blocks.strip(level, self.clock);
+            let remade = |slot: usize| {
+                let oldest = (strip.elapsed + slot as f64 * strip.steps).floor();
+                let block = Ages { newest: (oldest - strip.steps + 1.0).max(1.0), oldest };
+                let finer = self.strips().nth(finer).filter(|finer| finer.reach() >= oldest);
+                (slot, finer.map_or([f32::NAN; 2], |it| [it.mean(block), it.peak(block)]))
+            };
+            let blocks: Vec<_> = strip.slots(ages).map(remade).collect();
+            blocks.into_iter().for_each(|(slot, block)| self.blocks.replace(level, slot, block));
+        }
+        true
+    }
+
     /// Moves the anchor to the latest load, if moves of this size would soon be rounded away.
     #[inline]
     pub(crate) fn keep_precise(&mut self, typical_move: f64) {

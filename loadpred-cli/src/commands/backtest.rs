@@ -1,14 +1,14 @@
 use std::path::PathBuf;
 
 use loadpred::{
-    AnyStrategy, Model, Persist, Series,
+    AnyStrategy, Model, Persist, Policy, Series, Settings,
     backtest::{Backtest, Forecast, History, Replay},
-    run::{Comparison, Warning},
+    run::{Comparison, SettingsFile, Warning},
 };
 
-use super::standings::Standings;
+use super::{bills, standings::Standings};
 use crate::{
-    options::{JoiningOptions, PolicyOptions, Question, Source, Tuning},
+    options::{BillOptions, JoiningOptions, Known, PolicyOptions, Question, Source, Tuning},
     output::{CsvFile, Format, check_destinations, inert, warn},
     report,
 };
@@ -18,6 +18,7 @@ const HEADER: &str = "series,timestamp,point,lower,upper,allocation";
 /// Replays history and ranks strategies
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  loadpred backtest cpu.csv --lead 1h --strategy all\n  \
+    loadpred backtest cpu.csv --unit 500 --start-up 3m --price 0.08 --tune --report bill.html\n  \
     loadpred backtest cpu.csv --strategy auto --strategy hpa --equal-violations --report cpu.html")]
 pub(crate) struct Arguments {
     /// A predictor (auto, dlstm, cloud-markov, seasonal, last), perhaps with +corrected or +padded,
@@ -31,9 +32,12 @@ pub(crate) struct Arguments {
     /// What is fitted on and not scored: a share, a time, or a duration from each series' start
     #[arg(long, default_value = "0.7")]
     history: History,
-    /// Also compares slack at equal violations, by sweeping each strategy's own knob
+    /// Also compares slack at equal violations, with each rule tuned to each series' history
     #[arg(long)]
     equal_violations: bool,
+    /// With a start-up, adds each rule with the settings that cost least on each series' history
+    #[arg(long)]
+    tune: bool,
     /// How to print the ranking
     #[arg(long, default_value = "table")]
     format: Format,
@@ -46,12 +50,19 @@ pub(crate) struct Arguments {
     /// Writes a page with the ranking and its charts
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
+    /// The page's heading [default: the files' names, or the query]
+    #[arg(long, requires = "report")]
+    title: Option<String>,
     #[command(flatten)]
     question: Question,
     #[command(flatten)]
     policy: PolicyOptions,
     #[command(flatten)]
+    bill: BillOptions,
+    #[command(flatten)]
     tuning: Tuning,
+    #[command(flatten)]
+    known: Known,
     #[command(flatten)]
     joining: JoiningOptions,
     #[command(flatten)]
@@ -59,17 +70,28 @@ pub(crate) struct Arguments {
 }
 
 impl Arguments {
-    pub(crate) fn run(self) -> anyhow::Result<()> {
-        check_destinations(&self.source.files, &[&self.output, &self.scores, &self.report])?;
-        let strategies = self.strategies()?;
+    pub(crate) fn run(mut self) -> anyhow::Result<()> {
+        let inputs =
+            [self.source.files.clone(), self.known.events.iter().cloned().collect()].concat();
+        check_destinations(&inputs, &[&self.output, &self.scores, &self.report])?;
+        let given = self.question.terms().or(self.policy.terms()).or(self.bill.terms());
+        let file = self.tuning.file()?;
+        let services = self.known.services(given, &file, &mut self.source)?;
+        anyhow::ensure!(
+            services.any(|terms| terms.start_up.is_some())
+                || !self.tune && self.bill.terms() == Default::default(),
+            "a bill needs --start-up: the time that a new replica takes to serve"
+        );
+        let strategies = self.strategies(&file)?;
         let trace = self.joining.joining().apply(self.source.read()?, &strategies)?;
-        let target = self.question.settings(&trace).target()?;
-        let backtest = Backtest::new(&trace, target, self.history, self.policy.policy())?;
+        let target = services.common.applied_to(Settings::on(trace.grid())).target()?;
+        let backtest = Backtest::new(&trace, target, self.history, Policy::default())?;
         let header =
             if strategies.len() > 1 { format!("{HEADER},strategy") } else { HEADER.into() };
         let comparison = Comparison::new(&trace, backtest, strategies, self.tuning.workers())?;
+        let comparison = comparison.serving(services)?;
 
-        let results = CsvFile::to(self.output.as_deref(), &header, |mut file| {
+        let mut results = CsvFile::to(self.output.as_deref(), &header, |mut file| {
             let format = |series: &Series, replays: &[Option<&Replay>]| match self.output {
                 Some(_) => rows(&comparison, series, replays),
                 None => Ok(Vec::new()),
@@ -90,27 +112,36 @@ impl Arguments {
             return Ok(());
         }
 
-        let sweeps =
-            self.equal_violations.then(|| comparison.sweep(&results.ranking)).transpose()?;
-        let sweeps = sweeps.into_iter().flatten().flatten().collect();
-        let standings = Standings { target, results, sweeps };
+        if self.tune || self.equal_violations {
+            comparison.tune_the_rules(&mut results)?;
+        }
+        if self.equal_violations {
+            comparison.equal_violations(&mut results)?;
+        }
+        let standings = Standings { target, results, services: comparison.services() };
         if let Some(path) = &self.scores {
             standings.scores()?.deliver(Some(path), Format::Csv)?;
         }
         if let Some(path) = &self.report {
-            report::backtest(&self.source.title(), &standings, &comparison, &trace)?.save(path)?;
+            let page = report::backtest(&self.source.title(), &standings, &comparison, &trace)?;
+            page.titled(self.title.as_deref()).save(path)?;
         }
-        standings.table(self.format).print(self.format)
+        let mut table = match standings.results.accounts[..] {
+            [] => standings.table(self.format),
+            _ => bills::ranking(&standings, self.format),
+        };
+        table.notes.extend(standings.some_settings());
+        table.print(self.format)
     }
 
-    fn strategies(&self) -> anyhow::Result<Vec<AnyStrategy>> {
+    fn strategies(&self, file: &SettingsFile) -> anyhow::Result<Vec<AnyStrategy>> {
         let names: Vec<&str> = match (&self.output, &self.model) {
             _ if !self.strategy.is_empty() => self.strategy.iter().map(String::as_str).collect(),
             (None, _) => vec!["auto", "rules"],
             (Some(_), None) => vec!["auto"],
             (Some(_), Some(_)) => Vec::new(),
         };
-        let named = self.tuning.registry()?.select(names)?;
+        let named = self.tuning.registry(file)?.select(names)?;
         let model = self.model.as_ref().map(Model::load).transpose()?;
         Ok(model.map(AnyStrategy::from).into_iter().chain(named).collect())
     }

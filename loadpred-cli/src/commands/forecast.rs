@@ -1,13 +1,13 @@
 use std::{fs, path::PathBuf, slice};
 
 use loadpred::{
-    AnyStrategy, Model, Persist, Span, StrategyName, TimeZone,
-    run::{Failure, Forecasting, OnDamage, StateFile},
+    AnyStrategy, Model, Persist, Settings, Span, StrategyName, TimeZone,
+    run::{Failure, Forecasting, OnDamage, SettingsFile, StateFile},
 };
 
 use super::outlook::OutlookTable;
 use crate::{
-    options::{JoiningOptions, PolicyOptions, Question, Source, Tuning, refusal},
+    options::{JoiningOptions, Known, PolicyOptions, Question, Source, Tuning, refusal},
     output::{Format, Stream, check_destinations, warn},
     report,
 };
@@ -26,7 +26,7 @@ pub(crate) struct Arguments {
     #[arg(long, default_value_t)]
     strategy: StrategyName,
     /// A model that `loadpred train` saved, in place of a strategy
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["strategy", "config", "preset"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["strategy", "preset"])]
     model: Option<PathBuf>,
     /// Adds the load at each step this far ahead, with its band
     #[arg(long, value_name = "SPAN")]
@@ -46,12 +46,17 @@ pub(crate) struct Arguments {
     /// Writes a page with the result and its charts
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
+    /// The page's heading [default: the files' names, or the query]
+    #[arg(long, requires = "report")]
+    title: Option<String>,
     #[command(flatten)]
     question: Question,
     #[command(flatten)]
     policy: PolicyOptions,
     #[command(flatten)]
     tuning: Tuning,
+    #[command(flatten)]
+    known: Known,
     #[command(flatten)]
     joining: JoiningOptions,
     #[command(flatten)]
@@ -60,23 +65,30 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(crate) fn run(mut self) -> anyhow::Result<()> {
-        check_destinations(&self.source.files, &[&self.output, &self.report, &self.state])?;
+        let inputs =
+            [self.source.files.clone(), self.known.events.iter().cloned().collect()].concat();
+        check_destinations(&inputs, &[&self.output, &self.report, &self.state])?;
+        let (file, given) = (self.tuning.file()?, self.question.terms().or(self.policy.terms()));
+        let services = self.known.services(given, &file, &mut self.source)?;
         let strategy = match &self.model {
             Some(path) => Model::load(path)?.into(),
-            None => self.tuning.registry()?.get(&self.strategy.to_string())?,
+            None => self.tuning.registry(&file)?.get(&self.strategy.to_string())?,
         };
-        let state = self.open_state(&strategy)?;
+        let state = self.open_state(&strategy, &file)?;
         self.source.step = self.source.step.or(state.as_ref().and_then(StateFile::step));
         let trace =
             self.joining.joining().apply(self.source.read()?, slice::from_ref(&strategy))?;
-        let settings = self.question.settings(&trace).policy(self.policy.policy());
+        let settings = Settings::on(trace.grid());
+        let calendar = services.calendar.clone();
         let layout = OutlookTable {
             strategy: strategy.builtin_name().unwrap_or_default(),
-            target: settings.target()?,
-            has_units: self.policy.policy().unit.is_some(),
+            target: services.common.applied_to(settings.clone()).target()?,
+            has_own_questions: services.has_own_questions(),
+            has_units: services.any(|terms| terms.unit.is_some()),
         };
-        let run = Forecasting::new(strategy, settings, self.tuning.workers()).horizon(self.horizon);
-        warn(&run.warnings()?);
+        let run = Forecasting::new(strategy, settings, self.tuning.workers());
+        let run = run.serving(services).horizon(self.horizon);
+        warn(&run.warnings(&trace)?);
 
         Stream::to(self.output.as_deref(), self.format, |stream| {
             // Paths are written as they come, since together they can be very large.
@@ -95,17 +107,22 @@ impl Arguments {
                 None => Failure::into_warnings(run.run(&trace, take)?, trace.series().len())?,
             });
             if let Some(path) = &self.report {
-                report::forecast(&self.source.title(), &layout, &kept.all).save(path)?;
+                let page = report::forecast(&self.source.title(), &layout, &kept.all, &calendar);
+                page.titled(self.title.as_deref()).save(path)?;
             }
             stream.write(&layout.peaks(if is_streamed { &[] } else { &kept.all }))
         })
     }
 
-    fn open_state(&self, strategy: &AnyStrategy) -> anyhow::Result<Option<StateFile>> {
+    fn open_state(
+        &self,
+        strategy: &AnyStrategy,
+        file: &SettingsFile,
+    ) -> anyhow::Result<Option<StateFile>> {
         let Some(path) = &self.state else { return Ok(None) };
         let zone = self.source.timezone.clone().unwrap_or(TimeZone::UTC);
         let model = self.model.as_ref().map(fs::read).transpose()?.unwrap_or_default();
-        let setup = self.tuning.setup(strategy, &zone)?.of_model(&model);
+        let setup = self.tuning.setup(strategy, &zone, file).of_model(&model);
         let on_damage = if self.skip_damaged { OnDamage::Skip } else { OnDamage::Refuse };
         Ok(Some(StateFile::open(path, &setup, on_damage).map_err(refusal)?))
     }

@@ -1,7 +1,9 @@
 pub(crate) mod backtest;
+pub(crate) mod bills;
 pub(crate) mod forecast;
 pub(crate) mod inspect;
 pub(crate) mod outlook;
+pub(crate) mod right_size;
 pub(crate) mod sites;
 pub(crate) mod standings;
 pub(crate) mod train;

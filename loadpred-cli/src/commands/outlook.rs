@@ -10,6 +10,7 @@ use crate::output::{Cell, Table};
 pub(crate) struct OutlookTable {
     pub(crate) strategy: StrategyName,
     pub(crate) target: Target,
+    pub(crate) has_own_questions: bool,
     pub(crate) has_units: bool,
 }
 
@@ -32,7 +33,7 @@ impl<'a> Row<'a> {
             time: decision.time.try_into().unwrap_or_default(),
             prediction: decision.prediction,
             decision: (!is_stale).then_some(decision),
-            set_by: if *is_stale { Cell::text("stale") } else { Cell::text(decision.cause) },
+            set_by: if *is_stale { Cell::text("stale") } else { Cell::text(decision.set_by()) },
         }
     }
 }
@@ -87,7 +88,12 @@ impl OutlookTable {
         match strategy {
             StrategyName::Predicted(_, Bounding::Calibrated) => format!(
                 "{strategy}: `point` is the median of the peak within {lead}, which exceeds \
-                 `upper` with a chance of {risk}."
+                 `upper` with a chance of {risk}{}.",
+                if self.has_own_questions {
+                    ", unless a series' settings say otherwise"
+                } else {
+                    ""
+                }
             ),
             _ => format!(
                 "{strategy} does not aim at the risk; `loadpred backtest` shows how often it is \

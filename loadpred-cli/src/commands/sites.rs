@@ -1,15 +1,16 @@
 use std::path::PathBuf;
 
 use loadpred::{
-    Grid, Risk,
+    Grid, Risk, SitePlanner,
     backtest::History,
-    cluster::{Demand, DemandConfig, Plan, Site},
+    cluster::{DemandConfig, Plan, Site},
+    run::Services,
 };
 use rayon::prelude::*;
 
 use crate::{
     options::{Source, Tuning},
-    output::{Cell, CsvFile, Format, Table, check_destinations, inert},
+    output::{Cell, CsvFile, Format, Table, check_destinations, inert, warn},
     parallel::progress,
     report,
 };
@@ -43,6 +44,12 @@ pub(crate) struct Arguments {
     /// Writes a page that shows the sites by tier
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
+    /// The page's heading [default: the files' names, or the query]
+    #[arg(long, requires = "report")]
+    title: Option<String>,
+    /// Holidays and other known events, as CSV or iCalendar
+    #[arg(long, value_name = "FILE")]
+    events: Option<PathBuf>,
     #[command(flatten)]
     tuning: Tuning,
     #[command(flatten)]
@@ -55,6 +62,12 @@ impl Arguments {
         let config = self.config()?;
         let trace = self.source.read_sites()?;
         let (grid, days) = (trace.grid().clone(), trace.indices());
+        let mut services = Services::default();
+        if let Some(path) = &self.events {
+            // Days are dates, whatever the clock that they were counted on.
+            services.calendar = self.source.read_events(path, Some(grid.zone().clone()))?;
+        }
+        warn(&services.warnings(&trace));
         let end = if self.backtest {
             History::default().end(&trace, &trace.series()[0])?
         } else {
@@ -62,17 +75,18 @@ impl Arguments {
         };
         let sites: Vec<_> =
             trace.into_series().into_iter().map(Site::new).collect::<Result<_, _>>()?;
-        let demand = config.fit(&sites, end)?;
+        let demand = SitePlanner::fit(&config, &sites, end, &services.calendar)?;
 
         let errors = self
             .backtest
             .then(|| self.replay(&demand, &sites, &grid, end..days.end))
             .transpose()?;
-        let plans = (1..=config.days).map(|ahead| demand.plan(&sites, days.end - 1, ahead));
+        let plans = (1..=config.days).map(|ahead| demand.plan(days.end - 1, ahead));
         let plans: Vec<Vec<Plan>> = plans.collect::<Result<_, _>>()?;
         let table = table(&plans, &sites, &grid, config.risk);
         if let Some(path) = &self.report {
             report::sites(&self.source.title(), errors.as_ref(), &table, &plans[0], &sites)
+                .titled(self.title.as_deref())
                 .save(path)?;
         }
         match errors {
@@ -92,7 +106,7 @@ impl Arguments {
     /// Writes each day's forecasts, and returns their errors beside the naive forecasts'.
     fn replay(
         &self,
-        demand: &Demand,
+        demand: &SitePlanner,
         sites: &[Site],
         grid: &Grid,
         days: std::ops::Range<i64>,
@@ -103,7 +117,7 @@ impl Arguments {
             let batches = days.chunks(DAYS_IN_FLIGHT);
             for batch in progress("replaying", batches.len()).wrap_iter(batches) {
                 let plans: loadpred::Result<Vec<_>> =
-                    batch.par_iter().map(|day| demand.plan(sites, day - 1, 1)).collect();
+                    batch.par_iter().map(|day| demand.plan(day - 1, 1)).collect();
                 for plans in plans? {
                     plans.iter().for_each(|plan| errors.add(plan, &sites[plan.site]));
                     is_all_plain &= plans.iter().all(|plan| plan.is_plain);

@@ -40,7 +40,8 @@ pub(crate) struct Arguments {
 impl Arguments {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         check_destinations(&self.source.files, &[&Some(self.output.clone())])?;
-        let strategy = self.tuning.registry()?.get(&self.strategy.to_string())?;
+        let strategy =
+            self.tuning.registry(&self.tuning.file()?)?.get(&self.strategy.to_string())?;
         let trace =
             self.joining.joining().apply(self.source.read()?, slice::from_ref(&strategy))?;
         let mut training = Training::default();
@@ -48,7 +49,8 @@ impl Arguments {
         training.recipe.examples = self.examples;
         training.recipe.seed = self.tuning.seed.unwrap_or(0);
 
-        let target = self.question.settings(&trace).target()?;
+        let target =
+            self.question.terms().applied_to(loadpred::Settings::on(trace.grid())).target()?;
         let trained = training.run(&strategy, target, &trace, self.tuning.workers())?;
         warn(&trained.warnings);
         trained.model.save(&self.output)?;

@@ -1,13 +1,18 @@
-use std::{env, fs, path::PathBuf, time::Duration};
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use anyhow::{Context, anyhow, ensure};
 use loadpred::{
-    Error, TimeZone, Trace,
+    Calendar, Error, TimeZone, Trace,
     io::{
         Aggregate, Column, DateOrder, DecimalMark, Encoding, Layout, Prometheus, ReadOptions,
         Separator, TimeUnit, Token, Warning, parse_time,
     },
     parts::parse_duration,
+    run::{Load, SettingsFile},
     time_zone,
 };
 
@@ -32,11 +37,11 @@ const FOR_FILES: [&str; 12] = [
     "per_file",
 ];
 
-#[derive(Debug, clap::Args)]
+#[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Source")]
 pub(crate) struct Source {
     /// Tables or JSON replies, perhaps gzipped; `-` is standard input
-    #[arg(value_name = "FILE", required_unless_present = "prometheus")]
+    #[arg(value_name = "FILE")]
     pub(crate) files: Vec<PathBuf>,
     /// The local clock, for seasons and for times without an offset [default: UTC]
     #[arg(long, value_name = "NAME", value_parser = time_zone)]
@@ -85,46 +90,80 @@ pub(crate) struct Source {
     per_file: bool,
 
     /// A Prometheus server to ask. A bearer token comes from --token-file or `LOADPRED_TOKEN`
-    #[arg(long, value_name = "URL", requires = "query", help_heading = "Prometheus")]
+    #[arg(long, value_name = "URL", help_heading = "Prometheus")]
     #[arg(conflicts_with_all = FOR_FILES)]
     prometheus: Option<String>,
     /// The query, whose result is the total load of each service
-    #[arg(long, requires = "prometheus", help_heading = "Prometheus")]
-    query: Option<String>,
-    /// How far back to ask
-    #[arg(long, value_name = "DURATION", value_parser = parse_duration, default_value = "30d")]
-    #[arg(help_heading = "Prometheus")]
-    since: Duration,
+    #[arg(long, conflicts_with = "files", help_heading = "Prometheus")]
+    pub(crate) query: Option<String>,
+    /// How far back to ask [default: 30d]
+    #[arg(long, value_name = "DURATION", value_parser = parse_duration, help_heading = "Prometheus")]
+    pub(crate) since: Option<Duration>,
     /// The end of the range [default: now]
-    #[arg(long, value_name = "TIME", requires = "prometheus", help_heading = "Prometheus")]
+    #[arg(long, value_name = "TIME", conflicts_with = "files", help_heading = "Prometheus")]
     until: Option<String>,
     /// A file that holds a bearer token
-    #[arg(long, value_name = "FILE", requires = "prometheus", help_heading = "Prometheus")]
+    #[arg(long, value_name = "FILE", conflicts_with = "files", help_heading = "Prometheus")]
     token_file: Option<PathBuf>,
     /// A header to send, such as 'X-Scope-OrgID: shop', or @FILE for a file of them; it can repeat
-    #[arg(long, value_name = "HEADER", requires = "prometheus", help_heading = "Prometheus")]
+    #[arg(long, value_name = "HEADER", conflicts_with = "files", help_heading = "Prometheus")]
     http_header: Vec<String>,
     /// The most time between the values that --aggregate sees [default: 15s]
     #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
-    #[arg(requires_all = ["prometheus", "aggregate"], help_heading = "Prometheus")]
+    #[arg(requires = "aggregate", conflicts_with = "files", help_heading = "Prometheus")]
     resolution: Option<Duration>,
     /// Uses a reply even if it says that it is partial
-    #[arg(long, requires = "prometheus", help_heading = "Prometheus")]
+    #[arg(long, conflicts_with = "files", help_heading = "Prometheus")]
     allow_partial: bool,
     /// How long to wait for each reply
     #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
-    #[arg(requires = "prometheus", help_heading = "Prometheus")]
+    #[arg(conflicts_with = "files", help_heading = "Prometheus")]
     timeout: Option<Duration>,
 }
 
 impl Source {
+    /// Takes what the options leave open from a file of settings. Files go before its server.
+    pub(crate) fn complete(&mut self, file: &SettingsFile, load: &Load) -> anyhow::Result<()> {
+        let zone = file.timezone.as_deref().map(time_zone).transpose()?;
+        (self.timezone, self.step) = (self.timezone.take().or(zone), self.step.or(load.step));
+        if self.files.is_empty() {
+            (self.query, self.since) =
+                (self.query.take().or(load.query.clone()), self.since.or(load.since));
+            // The file's token is for the file's server alone.
+            if let (None, Some(server)) = (&self.prometheus, &file.prometheus) {
+                self.prometheus = Some(server.url.clone());
+                self.token_file = self.token_file.take().or(server.token_file.clone());
+            }
+        }
+        Ok(())
+    }
+
+    /// Dates and times with no offset are on the clock of `zone`.
+    pub(crate) fn read_events(
+        &self,
+        path: &Path,
+        zone: Option<TimeZone>,
+    ) -> anyhow::Result<Calendar> {
+        let options = ReadOptions { zone: zone.unwrap_or(TimeZone::UTC), ..self.options()? };
+        options.read_events(path).map_err(refusal)
+    }
+
     pub(crate) fn read(&self) -> anyhow::Result<Trace> {
         Ok(self.examine()?.0)
+    }
+
+    /// The same server with another query.
+    pub(crate) fn asking(&self, query: String, since: Option<Duration>) -> Self {
+        Self { query: Some(query), since, ..self.clone() }
     }
 
     /// The trace, and how each table was read. Warnings are printed.
     pub(crate) fn examine(&self) -> anyhow::Result<(Trace, Vec<Layout>)> {
         let Some((url, query)) = self.prometheus.as_ref().zip(self.query.as_ref()) else {
+            ensure!(
+                !self.files.is_empty(),
+                "name a FILE to read, or give --prometheus and --query"
+            );
             let findings = self.options()?.examine(&self.files).map_err(refusal)?;
             findings.warnings.iter().for_each(warn);
             return Ok((findings.trace, findings.layouts));
@@ -138,7 +177,7 @@ impl Source {
 
     /// A daily series for each site. Warnings are printed.
     pub(crate) fn read_sites(&self) -> anyhow::Result<Trace> {
-        ensure!(!self.files.is_empty(), "sites reads files, not Prometheus");
+        ensure!(!self.files.is_empty(), "name a FILE to read; sites reads files, not Prometheus");
         let findings = self.options()?.examine_sites(&self.files).map_err(refusal)?;
         findings.warnings.iter().for_each(warn);
         Ok(findings.trace)
@@ -147,7 +186,7 @@ impl Source {
     fn request(&self, url: &str, query: &str) -> anyhow::Result<Prometheus> {
         let options = self.options()?;
         let mut request = Prometheus::new(url, query);
-        request.since = self.since;
+        request.since = self.since.unwrap_or(request.since);
         request.step = self.step.unwrap_or(request.step);
         request.timeout = self.timeout.unwrap_or(request.timeout);
         request.until = self

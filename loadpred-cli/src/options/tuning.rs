@@ -5,7 +5,7 @@ use loadpred::{
     AnyStrategy, Config, Registry, TimeZone,
     cluster::DemandConfig,
     nn::Device,
-    run::{Setup, Workers},
+    run::{SettingsFile, Setup, Workers},
     strategies::with_toml,
 };
 use serde::{Serialize, de::DeserializeOwned};
@@ -15,7 +15,7 @@ use crate::parallel::workers;
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Settings")]
 pub(crate) struct Tuning {
-    /// A TOML file of settings
+    /// A TOML file of settings: each series' own, and the strategies'
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// The settings to start from
@@ -44,8 +44,12 @@ enum Preset {
 }
 
 impl Tuning {
-    pub(crate) fn registry(&self) -> anyhow::Result<Registry> {
-        let config = self.read(Config::published())?;
+    pub(crate) fn file(&self) -> anyhow::Result<SettingsFile> {
+        Ok(self.config.as_ref().map(SettingsFile::open).transpose()?.unwrap_or_default())
+    }
+
+    pub(crate) fn registry(&self, file: &SettingsFile) -> anyhow::Result<Registry> {
+        let config = self.read(Config::published(), &file.strategies)?;
         Ok(Registry::new(self.seed.into_iter().fold(config, Config::with_seed)))
     }
 
@@ -54,7 +58,9 @@ impl Tuning {
     }
 
     pub(crate) fn sites(&self) -> anyhow::Result<DemandConfig> {
-        let mut config = self.read(DemandConfig::published())?;
+        let text = self.config.as_ref().map(|path| fs::read_to_string(path).context(self.place()));
+        let mut config =
+            self.read(DemandConfig::published(), &text.transpose()?.unwrap_or_default())?;
         config.training.device = self.device;
         if let Some(seed) = self.seed {
             (config.training.seed, config.tiers.seed) = (seed, seed);
@@ -62,19 +68,28 @@ impl Tuning {
         Ok(config)
     }
 
-    pub(crate) fn setup(&self, strategy: &AnyStrategy, zone: &TimeZone) -> anyhow::Result<Setup> {
+    pub(crate) fn setup(
+        &self,
+        strategy: &AnyStrategy,
+        zone: &TimeZone,
+        file: &SettingsFile,
+    ) -> Setup {
         let mut setup = Setup::new(strategy, zone);
         setup.is_published = self.preset == Preset::Published;
-        setup.seed = self.seed.unwrap_or(0);
-        setup.config =
-            self.config.as_ref().map(fs::read_to_string).transpose()?.unwrap_or_default();
-        Ok(setup)
+        (setup.seed, setup.config) = (self.seed.unwrap_or(0), file.strategies.clone());
+        setup
     }
 
-    fn read<T: Default + Serialize + DeserializeOwned>(&self, published: T) -> anyhow::Result<T> {
+    fn place(&self) -> String {
+        self.config.iter().map(|path| path.display().to_string()).collect()
+    }
+
+    fn read<T: Default + Serialize + DeserializeOwned>(
+        &self,
+        published: T,
+        text: &str,
+    ) -> anyhow::Result<T> {
         let preset = if self.preset == Preset::Published { published } else { T::default() };
-        let Some(path) = &self.config else { return Ok(preset) };
-        let place = path.display().to_string();
-        Ok(with_toml(&preset, &fs::read_to_string(path).context(place.clone())?, &place)?)
+        Ok(with_toml(&preset, text, &self.place())?)
     }
 }

@@ -1,11 +1,15 @@
 //! Charts of one series over time.
 
-use loadpred::{Prediction, Series, Target, backtest::Replay, parts::Rounded, run::Outlook};
+use loadpred::{
+    Calendar, Event, Prediction, Series, Target, backtest::Replay, parts::Rounded, run::Outlook,
+};
 use maud::{Markup, html};
 
 use super::chart::Chart;
 
 const HEIGHT: f64 = 190.0;
+/// A chart has no room for more.
+const MOST_SHADES: usize = 500;
 
 /// A chart of these steps that is tall enough for these loads, and includes zero.
 fn chart(steps: [i64; 2], loads: impl Iterator<Item = f64>) -> Chart {
@@ -13,7 +17,22 @@ fn chart(steps: [i64; 2], loads: impl Iterator<Item = f64>) -> Chart {
     Chart { x: steps.map(|step| step as f64), y, height: HEIGHT }
 }
 
-fn draw(chart: &Chart, series: &Series, content: &Markup) -> Markup {
+/// A shade over each of the series' events that the chart shows.
+fn shades(chart: &Chart, series: &Series, calendar: &Calendar) -> Markup {
+    let shade = |event: &Event| {
+        let [start, end] = [event.start, event.end].map(|time| series.grid().index(time) as f64);
+        let is_shown =
+            end >= chart.x[0] && start <= chart.x[1] && event.series.matches(series.name());
+        let ([left, top], [right, bottom]) =
+            (chart.place(start, chart.y[1]), chart.place(end, chart.y[0]));
+        is_shown.then(|| html! {
+            rect.event x=(left) y=(top) width=((right - left).round().max(1.0)) height=((bottom - top).round()) { title { (event.name) } }
+        })
+    };
+    html! { @for shade in calendar.events().iter().filter_map(shade).take(MOST_SHADES) { (shade) } }
+}
+
+fn draw(chart: &Chart, series: &Series, calendar: &Calendar, content: &Markup) -> Markup {
     let (grid, [first, last]) = (series.grid(), chart.x);
     let tick = |n| {
         let step = (first + (last - first) * (f64::from(n) + 0.4) / 4.8).round();
@@ -22,7 +41,12 @@ fn draw(chart: &Chart, series: &Series, content: &Markup) -> Markup {
     let short = |load: f64| {
         if load.abs() < 1e7 { Rounded(load).to_string() } else { format!("{:e}", load as f32) }
     };
-    chart.draw(series.name(), &[0, 1, 2, 3, 4].map(tick), short, content)
+    chart.draw(
+        series.name(),
+        &[0, 1, 2, 3, 4].map(tick),
+        short,
+        &html! { (shades(chart, series, calendar)) (content) },
+    )
 }
 
 fn loads(series: &Series, from: i64) -> impl Iterator<Item = (f64, f64)> {
@@ -30,7 +54,12 @@ fn loads(series: &Series, from: i64) -> impl Iterator<Item = (f64, f64)> {
 }
 
 /// The load with its bound. A violation is marked at the height of the peak that broke the bound.
-pub(super) fn replayed(series: &Series, replay: &Replay, target: Target) -> Markup {
+pub(super) fn replayed(
+    series: &Series,
+    replay: &Replay,
+    target: Target,
+    calendar: &Calendar,
+) -> Markup {
     let from = replay.rows.first().map_or(series.indices().end, |row| row.index);
     let forecasts = || {
         replay.rows.iter().filter_map(|row| {
@@ -59,13 +88,28 @@ pub(super) fn replayed(series: &Series, replay: &Replay, target: Target) -> Mark
         path.load d=(chart.line(loads(series, from))) {}
         path.violations d=(chart.dots(broken)) {}
     };
-    draw(&chart, series, &content)
+    draw(&chart, series, calendar, &content)
+}
+
+/// The load under our allocation and the present one.
+pub(super) fn allocations(series: &Series, replays: &[Replay; 2], calendar: &Calendar) -> Markup {
+    let from = replays[0].rows.first().map_or(series.indices().end, |row| row.index);
+    let orders =
+        |which: usize| replays[which].rows.iter().map(|row| ((row.index + 1) as f64, row.ordered));
+    let heights = loads(series, from).chain(orders(0)).chain(orders(1));
+    let chart = chart([from, series.indices().end], heights.map(|(_, height)| height));
+    let content = html! {
+        path.allocation d=(chart.line(orders(1))) {}
+        path.bound d=(chart.line(orders(0))) {}
+        path.load d=(chart.line(loads(series, from))) {}
+    };
+    draw(&chart, series, calendar, &content)
 }
 
 /// The recent load, then the path with its band, or else the coming peak's range.
 pub(super) fn ahead(
-    Outlook { series, decision, path, .. }: &Outlook<'_>,
-    target: Target,
+    Outlook { series, target, decision, path, .. }: &Outlook<'_>,
+    calendar: &Calendar,
 ) -> Markup {
     let now = series.indices().end;
     let future: Vec<(f64, Prediction)> = match decision.prediction {
@@ -88,5 +132,5 @@ pub(super) fn ahead(
         }
         path.load d=(chart.line(loads(series, from))) {}
     };
-    draw(&chart, series, &content)
+    draw(&chart, series, calendar, &content)
 }

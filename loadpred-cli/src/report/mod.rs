@@ -1,5 +1,6 @@
 //! A page to send to a team: one file with no script and no request, in light and dark.
 
+mod bill;
 mod chart;
 mod load;
 mod pages;
@@ -20,6 +21,10 @@ pub(crate) struct Page {
 }
 
 impl Page {
+    pub(crate) fn titled(self, title: Option<&str>) -> Self {
+        Self { title: title.map_or(self.title, Into::into), ..self }
+    }
+
     pub(crate) fn save(self, path: &Path) -> anyhow::Result<()> {
         let page = html! {
             (DOCTYPE)

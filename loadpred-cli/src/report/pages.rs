@@ -1,5 +1,5 @@
 use loadpred::{
-    AnyStrategy, Series, StrategyName, Trace,
+    AnyStrategy, Calendar, Series, StrategyName, Trace,
     backtest::Standing,
     cluster::{Plan, Site},
     parts::Rounded,
@@ -8,7 +8,7 @@ use loadpred::{
 use maud::{Markup, html};
 use rayon::prelude::*;
 
-use super::{Page, chart::Chart, load, table};
+use super::{Page, bill, chart::Chart, load, table};
 use crate::{
     commands::{outlook::OutlookTable, standings::Standings},
     output::{Cell, Format, Table},
@@ -17,19 +17,19 @@ use crate::{
 /// The series that get a chart, and the sites in each tier that get a bar: the largest ones.
 const SHOWN: usize = 12;
 
-fn largest<T>(items: impl Iterator<Item = T>, size: impl Fn(&T) -> f64) -> Vec<T> {
+pub(super) fn largest<T>(items: impl Iterator<Item = T>, size: impl Fn(&T) -> f64) -> Vec<T> {
     let mut sized: Vec<_> = items.map(|item| (size(&item), item)).collect();
     sized.sort_by(|a, b| b.0.total_cmp(&a.0));
     sized.into_iter().take(SHOWN).map(|(_, item)| item).collect()
 }
 
-fn which(count: usize) -> Markup {
+pub(super) fn which(count: usize) -> Markup {
     html! { @if count > SHOWN { " These are the " (SHOWN) " largest of " (count) "." } }
 }
 
 pub(crate) fn backtest(
     source: &str,
-    standings: &Standings,
+    standings: &Standings<'_>,
     comparison: &Comparison<'_>,
     trace: &Trace,
 ) -> anyhow::Result<Page> {
@@ -42,7 +42,7 @@ pub(crate) fn backtest(
         let replay = comparison.replay(best, series)?;
         Ok(html! {
             h3 { (series.name()) " " small { "bound exceeded on " (Cell::Share(scores.violations).to_string()) " of steps" } }
-            (load::replayed(series, &replay, standings.target))
+            (load::replayed(series, &replay, comparison.backtest_of(series)?.target(), &standings.services.calendar))
         })
     };
     let charts: Vec<_> = largest(scored, |(_, scores)| scores.load)
@@ -50,17 +50,30 @@ pub(crate) fn backtest(
         .map(chart)
         .collect::<loadpred::Result<_>>()?;
     let body = html! {
-        p.lead { (verdict(standings, comparison)) }
+        (bill::saving(standings, comparison, trace)?)
+        @if standings.results.accounts.is_empty() { p.lead { (verdict(standings, comparison)) } }
         h2 { "Ranking" }
         (table(&standings.table(Format::Table)))
-        h2 { "Slack against violations" }
+        h2 { "Slack against shortages" }
         p.note { "Up is more waste, and right is more often short. The dashed line is the stated risk, and any thin line follows a strategy's knob. " span.ours { "Blue" } " is a forecast, and " span.other { "orange" } " a rule." }
         (tradeoffs(standings, comparison))
         h2 { "The load and the bound of " (standings.results.names[best]) }
         p.note { span.ours { "The bound" } " and, where it differs, " span.other { "the allocation" } ". " span.alarm { "Dots" } " mark violations." (which(standings.results.ranking.ranked.len())) }
         @for chart in charts { (chart) }
+        @if !standings.results.tuned.is_empty() { h2 { "The tuned rules' settings" } (table(&tuned(standings))) }
     };
     Ok(Page { title: format!("Backtest of {source}"), body })
+}
+
+fn tuned(standings: &Standings<'_>) -> Table {
+    let notes = vec!["Each was chosen on the series' history alone. Windows are in steps.".into()];
+    let mut table = Table { notes, ..Table::default() };
+    for it in &standings.results.tuned {
+        let cells =
+            [("series", &it.series), ("strategy", &it.strategy), ("settings", &it.settings)];
+        table.push(cells.map(|(column, text)| (column, Cell::text(text))));
+    }
+    table
 }
 
 fn is_rule(comparison: &Comparison<'_>, standing: &Standing) -> bool {
@@ -69,9 +82,10 @@ fn is_rule(comparison: &Comparison<'_>, standing: &Standing) -> bool {
 }
 
 /// The best strategy beside the best rule, in a sentence each.
-fn verdict(standings: &Standings, comparison: &Comparison<'_>) -> String {
+fn verdict(standings: &Standings<'_>, comparison: &Comparison<'_>) -> String {
     let all = &standings.results.ranking.standings;
-    let equal_slack = |at: usize| standings.sweeps.get(at).and_then(|sweep| sweep.slack);
+    let equal_slack =
+        |at: usize| standings.results.sweeps.get(at).and_then(|sweep| sweep.as_ref()?.slack);
     let rules = (1..all.len()).filter(|&at| is_rule(comparison, &all[at]));
     // Without a sweep they tie, and the first has the least cost.
     let rule = rules
@@ -95,7 +109,7 @@ fn verdict(standings: &Standings, comparison: &Comparison<'_>) -> String {
     [0].into_iter().chain(rule).map(sentence).collect()
 }
 
-fn tradeoffs(standings: &Standings, comparison: &Comparison<'_>) -> Markup {
+fn tradeoffs(standings: &Standings<'_>, comparison: &Comparison<'_>) -> Markup {
     let all = &standings.results.ranking.standings;
     let highest =
         all.iter().fold(0.05, |highest, standing| standing.figures.slack.value.max(highest));
@@ -120,7 +134,7 @@ fn tradeoffs(standings: &Standings, comparison: &Comparison<'_>) -> Markup {
         @for (at, standing) in all.iter().enumerate() {
             @let [x, y] = chart.place(standing.figures.shortages.value.log10(), standing.figures.slack.value);
             g class=(if is_rule(comparison, standing) { "other" } else { "ours" }) {
-                @if let Some(sweep) = standings.sweeps.get(at) {
+                @if let Some(Some(sweep)) = standings.results.sweeps.get(at) {
                     @let shown = sweep.curve.iter().filter(|tried| tried.slack <= chart.y[1]);
                     path d=(chart.line(shown.map(|tried| (tried.shortages.log10(), tried.slack)))) {}
                 }
@@ -131,7 +145,7 @@ fn tradeoffs(standings: &Standings, comparison: &Comparison<'_>) -> Markup {
         }
     };
     chart.draw(
-        "Slack against violations",
+        "Slack against shortages",
         &ticks.collect::<Vec<_>>(),
         |slack| format!("{:.0}%", 100.0 * slack),
         &content,
@@ -158,14 +172,19 @@ impl<'a> Outlooks<'a> {
     }
 }
 
-pub(crate) fn forecast(source: &str, layout: &OutlookTable, forecasts: &[Outlook<'_>]) -> Page {
+pub(crate) fn forecast(
+    source: &str,
+    layout: &OutlookTable,
+    forecasts: &[Outlook<'_>],
+    calendar: &Calendar,
+) -> Page {
     let body = html! {
         (table(&layout.peaks(forecasts)))
         h2 { "The load and what comes next" }
         p.note { span.ours { "The forecast" } ", in its band." (which(forecasts.len())) }
         @for forecast in largest(forecasts.iter(), |forecast| forecast.decision.allocation) {
             h3 { (forecast.series.name()) }
-            (load::ahead(forecast, layout.target))
+            (load::ahead(forecast, calendar))
         }
     };
     Page { title: format!("Forecast of {source}"), body }

@@ -54,6 +54,17 @@ impl Demand {
     /// Plans the day that is `ahead` days after `today`, from the days up to `today` only. A site
     /// with no reading in the window has ended or not begun, and gets no plan.
     pub fn plan(&self, sites: &[Site], today: i64, ahead: usize) -> Result<Vec<Plan>> {
+        self.plan_with(sites, today, ahead, |_| ())
+    }
+
+    /// Like [`Self::plan`], where `adjust` may change each plan before the sites get their tiers.
+    pub fn plan_with(
+        &self,
+        sites: &[Site],
+        today: i64,
+        ahead: usize,
+        adjust: impl FnMut(&mut Plan),
+    ) -> Result<Vec<Plan>> {
         let ahead = Error::unless_in("days", ahead, 1..=self.config.days)? as i64;
         let today = Error::unless_in("today", today, i64::MIN / 2..=i64::MAX / 2)?;
         let window = self.config.window;
@@ -74,6 +85,7 @@ impl Demand {
                 pue: sites[site].pue(today + 1 - window as i64..today + 1),
             });
         }
+        plans.iter_mut().for_each(adjust);
         if !plans.is_empty() {
             let tiers = self
                 .config

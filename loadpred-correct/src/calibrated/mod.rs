@@ -1,6 +1,8 @@
 mod calibration;
 mod offset;
 
+use std::ops::Range;
+
 use calibration::Calibration;
 use loadpred_core::{
     Prediction, Predictor, Reading, Result, Series, Strategy, Target, saved::tagged,
@@ -150,5 +152,9 @@ impl<P: Predictor> Predictor for Calibrated<P> {
     fn revise(&mut self, reading: Reading<'_>) {
         self.inner.revise(reading);
         self.try_out(reading);
+    }
+
+    fn forget(&mut self, local_seconds: Range<i64>) {
+        self.inner.forget(local_seconds);
     }
 }

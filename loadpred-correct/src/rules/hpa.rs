@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use loadpred_core::{
     Error, Prediction, Predictor, Reading, Result, Series, Span, Strategy, Target,
-    rolling::SlidingMax,
+    rolling::SlidingMax, saved::tagged,
 };
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +39,7 @@ impl Strategy for HpaConfig {
                 Error::unless_in("stabilisation", earlier, 0..=Span::MAX_STEPS)? + 1,
             ),
             wish: None,
+            unit: None,
         })
     }
 }
@@ -52,14 +53,26 @@ pub struct Hpa {
     tolerance: f64,
     recent: SlidingMax,
     wish: Option<f64>,
+    #[serde(default, deserialize_with = "tagged::added")]
+    unit: Option<f64>,
+}
+
+impl Hpa {
+    /// The same rule for replicas that each serve `unit`. Kubernetes measures its tolerance from
+    /// the whole replicas that it has.
+    #[must_use]
+    pub fn in_units_of(self, unit: Option<f64>) -> Self {
+        Self { unit: unit.filter(|unit| unit.is_normal() && *unit > 0.0), ..self }
+    }
 }
 
 impl Predictor for Hpa {
     fn observe(&mut self, reading: Reading<'_>) {
         let needed = reading.load / self.utilisation;
-        let current = self.wish.unwrap_or(needed);
+        let whole = self.unit.map_or(needed, |unit| (needed / unit).ceil() * unit);
+        let current = self.wish.unwrap_or(whole);
         let tolerated = (needed - current).abs() <= self.tolerance * current.abs();
-        let desired = if tolerated { current } else { needed };
+        let desired = if tolerated { current } else { whole };
         self.recent.push(reading.index, desired);
         self.wish = self.recent.max().map(|highest| current.min(highest).max(desired));
     }

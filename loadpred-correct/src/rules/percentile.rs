@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use loadpred_core::{
     Error, Prediction, Predictor, Reading, Result, Series, Span, Strategy, Target,
-    rolling::SlidingRank,
+    rolling::SlidingRank, saved::tagged,
 };
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +30,7 @@ impl Strategy for PercentileConfig {
             level: Error::unless_in("percentile", self.percentile, 0.0..=100.0)? / 100.0,
             loads: SlidingRank::new(self.window.window("window", target.step())?),
             wish: None,
+            margin: 0.0,
         })
     }
 }
@@ -40,12 +41,24 @@ pub struct Percentile {
     level: f64,
     loads: SlidingRank,
     wish: Option<f64>,
+    #[serde(default, deserialize_with = "tagged::added")]
+    margin: f64,
+}
+
+impl Percentile {
+    /// The share that KRR adds to the maximum for memory.
+    pub const MEMORY_MARGIN: f64 = 0.15;
+
+    /// The rule as KRR runs it for memory: the window's maximum, plus this share of it.
+    pub fn for_memory(self, margin: f64) -> Result<Self> {
+        Ok(Self { level: 1.0, margin: Error::unless_in("margin", margin, 0.0..=1000.0)?, ..self })
+    }
 }
 
 impl Predictor for Percentile {
     fn observe(&mut self, reading: Reading<'_>) {
         self.loads.push(reading.index, reading.load);
-        self.wish = self.loads.quantile(self.level);
+        self.wish = self.loads.quantile(self.level).map(|load| load * (1.0 + self.margin));
     }
 
     fn prediction(&self) -> Option<Prediction> {

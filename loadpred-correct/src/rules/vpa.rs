@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use loadpred_core::{
-    Error, Prediction, Predictor, Reading, Result, Series, Span, Strategy, Target,
+    Error, Prediction, Predictor, Reading, Result, Series, Span, Strategy, Target, saved::tagged,
 };
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +39,7 @@ impl Strategy for VpaConfig {
             total: 0.0,
             reference: None,
             wish: None,
+            peaks: None,
         })
     }
 }
@@ -58,9 +59,53 @@ pub struct Vpa {
     /// The step at which a reading's weight is 1.
     reference: Option<i64>,
     wish: Option<f64>,
+    #[serde(default, deserialize_with = "tagged::added")]
+    peaks: Option<Peaks>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Peaks {
+    steps: i64,
+    /// The step at which the present interval ends, and the bucket of its peak so far.
+    open: Option<(i64, f64)>,
 }
 
 impl Vpa {
+    /// The rule as the recommender runs it for memory, on readings that are `step` apart: only each
+    /// day's peak enters the histogram.
+    #[must_use]
+    pub fn for_memory(self, step: Duration) -> Self {
+        let steps = Span::Time(Duration::from_hours(24)).steps(step).min(i32::MAX as usize) as i64;
+        Self { peaks: Some(Peaks { steps, open: None }), ..self }
+    }
+
+    /// Adds a sample of this step to a bucket, or with a `count` of −1 takes one out.
+    fn count(&mut self, index: i64, end: f64, count: f64) {
+        let weight = count * self.weight_at(index);
+        match self.buckets.binary_search_by(|(other, _)| other.total_cmp(&end)) {
+            Ok(at) => self.buckets[at].1 += weight,
+            Err(at) => self.buckets.insert(at, (end, weight)),
+        }
+        self.total += weight;
+    }
+
+    /// A peak is dated at its interval's end, and a higher one takes its place.
+    fn count_peak(&mut self, Peaks { steps, open }: Peaks, index: i64, end: f64) {
+        let until = match open {
+            Some((until, peak)) if index < until && end <= peak => return,
+            Some((until, peak)) if index < until => {
+                self.count(until, peak, -1.0);
+                until
+            }
+            Some((until, _)) => {
+                index.saturating_add(steps - index.saturating_sub(until) % steps.max(1))
+            }
+            None => index.saturating_add(steps),
+        };
+        self.count(until, end, 1.0);
+        self.peaks = Some(Peaks { steps, open: Some((until, end)) });
+    }
+
     fn weight_at(&mut self, index: i64) -> f64 {
         let age = index.saturating_sub(*self.reference.get_or_insert(index));
         let doublings = age as f64 / self.half_life;
@@ -79,13 +124,11 @@ impl Vpa {
 
 impl Predictor for Vpa {
     fn observe(&mut self, reading: Reading<'_>) {
-        let weight = self.weight_at(reading.index);
         let end = BUCKET_RATIO.powf(reading.load.max(0.0).log(BUCKET_RATIO).floor() + 1.0);
-        match self.buckets.binary_search_by(|(other, _)| other.total_cmp(&end)) {
-            Ok(at) => self.buckets[at].1 += weight,
-            Err(at) => self.buckets.insert(at, (end, weight)),
+        match self.peaks {
+            Some(peaks) => self.count_peak(peaks, reading.index, end),
+            None => self.count(reading.index, end, 1.0),
         }
-        self.total += weight;
 
         let mut above = 0.0;
         let bucket = self.buckets.iter().rev().find(|(_, weight)| {

@@ -2,7 +2,7 @@
 
 mod quantity;
 
-use loadpred_core::MAX_LOAD;
+use loadpred_core::{Error, MAX_LOAD};
 
 use crate::{DecimalMark, ReadOptions, names, quoted};
 pub(crate) use quantity::{Quantity, is_unit};
@@ -18,6 +18,21 @@ pub(crate) fn is_missing(cell: &str, markers: &[String]) -> bool {
         || spreadsheet_error
         || !has_digit && (names::has(MISSING, cell) || cell.eq_ignore_ascii_case("no data"))
         || markers.iter().any(|marker| marker.trim().eq_ignore_ascii_case(cell))
+}
+
+/// Reads an amount of load, which may be written as Kubernetes does.
+///
+/// ```
+/// assert_eq!(loadpred_io::parse_amount("250m")?, 0.25);
+/// assert_eq!(loadpred_io::parse_amount("64Mi")?, 67_108_864.0);
+/// # Ok::<(), loadpred_core::Error>(())
+/// ```
+pub fn parse_amount(text: &str) -> Result<f64, Error> {
+    let written =
+        Quantity::parse(text.trim()).filter(|it| matches!(it.unit, "" | "B" | "core" | "cores"));
+    let amount =
+        text.trim().parse().ok().or_else(|| written?.values[0].filter(|_| !text.contains(',')));
+    amount.ok_or_else(|| Error::input(quoted(text), "not an amount such as 500, 250m or 64Mi"))
 }
 
 /// The markers of a missing reading that are numbers, so that `-1` covers `-1.0` too.

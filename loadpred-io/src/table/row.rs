@@ -21,7 +21,7 @@ pub(crate) struct Row {
 impl Row {
     /// A cell without its padding. Cells past the end are empty.
     #[inline(always)]
-    pub(super) fn cell(&self, at: usize) -> &str {
+    pub(crate) fn cell(&self, at: usize) -> &str {
         let cell = self.record.get(at).unwrap_or("");
         let is_bare = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_alphanumeric);
         if is_bare(cell.as_bytes().first()) && is_bare(cell.as_bytes().last()) {
@@ -33,11 +33,11 @@ impl Row {
         quoted.and_then(|cell| cell.strip_suffix('"')).unwrap_or(cell)
     }
 
-    pub(super) fn cells(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn cells(&self) -> impl Iterator<Item = &str> {
         (0..self.record.len()).map(|at| self.cell(at))
     }
 
-    pub(super) fn filled(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn filled(&self) -> impl Iterator<Item = &str> {
         self.cells().filter(|cell| !cell.is_empty())
     }
 

@@ -2,6 +2,7 @@
 
 mod builder;
 mod columns;
+mod events;
 mod files;
 mod json;
 mod large;

@@ -31,6 +31,12 @@ class Backtest:
     """A row for each forecast, if they were kept. `ds` is the time of the last reading it used."""
     warnings: tuple[str, ...] = ()
     """The series that failed, and why the figures may mislead."""
+    bills: Frame | None = None
+    """With a `start_up`, the bills of the strategies, `present` and `foresight`, cheapest first."""
+    series_bills: Frame | None = None
+    """The same for each series."""
+    tuned: Frame | None = None
+    """The settings that rules were tuned to, for each series."""
 
 
 def name_of(strategy: object) -> str:
@@ -39,12 +45,13 @@ def name_of(strategy: object) -> str:
     return strategy if isinstance(strategy, str) else type(strategy).__name__
 
 
-def terms(history: History, keep_forecasts: bool = False, equal_violations: bool = False) -> str:
+def terms(history: History, keep_forecasts: bool = False, equal_violations: bool = False, tune: bool = False) -> str:
     return json.dumps(
         {
             "history": text(history),
             "keep_forecasts": keep_forecasts,
             "equal_violations": equal_violations,
+            "tune": tune,
         }
     )
 
@@ -93,7 +100,16 @@ def summarise(scored: list[Any], names: list[str], seed: int, options: str) -> B
         if scores
     ]
     standings = pd.DataFrame(map(row, ranking["standings"]))
-    return Backtest(standings, pd.DataFrame(rows), ranking["left_out"], warnings=tuple(warnings))
+    result = Backtest(standings, pd.DataFrame(rows), ranking["left_out"], warnings=tuple(warnings))
+    if not results["accounts"]:
+        return result
+    bills = [{"strategy": account["name"], **account["bill"]} for account in results["accounts"]]
+    of_series = [
+        {"unique_id": one["series"], "strategy": account["name"], **account["bill"]}
+        for one in scored
+        for account in one["accounts"]
+    ]
+    return replace(result, bills=pd.DataFrame(bills), series_bills=pd.DataFrame(of_series))
 
 
 def backtest(
@@ -104,6 +120,7 @@ def backtest(
     history: History = 0.7,
     keep_forecasts: bool = False,
     equal_violations: bool = False,
+    tune: bool = False,
     step: Duration | None = None,
     timezone: str = "UTC",
     seed: int = 0,
@@ -116,19 +133,24 @@ def backtest(
     `point` and perhaps `upper`, for the peak within the lead. `seed` decides the bootstrap.
 
     `equal_violations` adds the column `equal_slack`: each strategy's slack when its own knob is set
-    so that it falls short as often as the risk allows.
+    so that it falls short as often as the risk allows. Rules are first tuned to each series.
+    With a `start_up`, `tune` adds the bill of each rule with the settings that cost least on each
+    series' history.
     """
     chosen, tables = named(strategies), forecasts or {}
     done = _native.backtest(
         readings(data, step, timezone),
         list(chosen.items()),
         [(name, table(frame, timezone)) for name, frame in tables.items()],
-        terms(history, keep_forecasts, equal_violations),
+        terms(history, keep_forecasts, equal_violations, tune),
         to_json(options),
     )
     scored, kept, names = json.loads(done["scores"]), done["rows"], [*chosen, *tables]
     result = summarise(scored, names, seed, to_json(options))
+    result = replace(result, warnings=(*result.warnings, *done["warnings"]))
     warn(list(result.warnings))
+    if tuned := json.loads(done["tuned"]):
+        result = replace(result, tuned=pd.DataFrame(tuned).rename(columns={"series": "unique_id"}))
     if equal_violations:
         slack = {names[contender]: share for contender, share in done["equal_slack"].items()}
         result.ranking["equal_slack"] = result.ranking["strategy"].map(slack)
@@ -139,5 +161,6 @@ def backtest(
         rows.insert(0, "unique_id", np.repeat([one["series"] for one in scored], counts))
         rows["strategy"] = np.array(names)[rows["strategy"].astype(int)]
         rows["ds"] = pd.to_datetime(rows["ds"].astype(np.int64), unit="ms", utc=True)
-        result = replace(result, forecasts=like(data, rows))
-    return replace(result, ranking=like(data, result.ranking), scores=like(data, result.scores))
+        result = replace(result, forecasts=rows)
+    frames = {name: it for name, it in vars(result).items() if isinstance(it, pd.DataFrame)}
+    return replace(result, **{name: like(data, frame) for name, frame in frames.items()})

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._frames import Data, Frame, like, readings, to_pandas
 from ._model import Strategy
-from ._options import Duration, Options, apart, text, to_json, warn
+from ._options import Duration, Events, Options, apart, calendar, text, to_json, warn
 
 
 class Decision(NamedTuple):
@@ -53,9 +53,12 @@ class Forecaster:
         strategy: Strategy = "auto",
         *,
         timezone: str = "UTC",
+        name: str = "",
         **options: Unpack[Options],
     ) -> None:
-        self._native = _native.Forecaster(text(step), timezone, strategy, to_json(apart(options)))
+        """`name` is the series' own, by which `settings` and `events` may pick it."""
+        settings = to_json(apart(options))
+        self._native = _native.Forecaster(text(step), timezone, name, strategy, settings)
 
     @classmethod
     def fit(
@@ -77,6 +80,10 @@ class Forecaster:
     def observe(self, time: datetime | float, load: float, *, saturated: bool = False) -> None:
         """Takes a reading. It is `saturated` if the load was held at its allocation."""
         self._native.observe(seconds(time), load, saturated)
+
+    def set_events(self, events: Events, name: str = "") -> None:
+        """Replaces its events with those that concern the series of this name."""
+        self._native.set_events(json.dumps(calendar(events)), name)
 
     def decision(self, now: datetime | float) -> Decision | None:
         """What to allocate now, or None if the last reading is older than the lead."""
@@ -162,6 +169,7 @@ def sites(
     risk: float = 0.01,
     timezone: str = "UTC",
     config: Mapping[str, Any] | None = None,
+    events: Events | None = None,
 ) -> Frame:
     """Each site's forecast, bound, tier and features for the next days.
 
@@ -175,7 +183,7 @@ def sites(
     totals = readings(frame.assign(y=frame["total"]), None, timezone) if is_metered else None
     settings = to_json({"days": days, "risk": risk, **(config or {})})
     plans = pd.DataFrame(
-        json.loads(_native.sites(readings(frame, None, timezone), totals, settings))
+        json.loads(_native.sites(readings(frame, None, timezone), totals, settings, json.dumps(calendar(events))))
     )
     return like(data, plans.assign(day=pd.to_datetime(plans["day"], unit="s")))
 

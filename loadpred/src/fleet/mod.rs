@@ -1,9 +1,12 @@
+mod events;
+
 use std::{
     borrow::Borrow,
     collections::BTreeMap,
     time::{Duration, SystemTime},
 };
 
+use events::Sharing;
 use loadpred_core::{Error, Predictor, Result};
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -32,6 +35,8 @@ use crate::{AnyPredictor, Decision, Forecaster, Settings, Taken};
 pub struct Fleet<K, P = AnyPredictor> {
     template: Box<Forecaster<P>>,
     members: BTreeMap<K, Box<Forecaster<P>>>,
+    #[serde(skip)]
+    sharing: Sharing<K>,
 }
 
 impl<K: Ord, P: Predictor + Clone> Fleet<K, P> {
@@ -49,7 +54,7 @@ impl<K: Ord, P: Predictor + Clone> Fleet<K, P> {
 
     /// The key's forecaster, which is made if it is new.
     pub fn entry(&mut self, key: K) -> &mut Forecaster<P> {
-        self.members.entry(key).or_insert_with(|| self.template.clone())
+        self.members.entry(key).or_insert_with_key(|key| self.sharing.member(&self.template, key))
     }
 
     /// Gives a key its own settings. It keeps what it has learned of the load.
@@ -62,8 +67,17 @@ impl<K: Ord, P: Predictor + Clone> Fleet<K, P> {
         self.template.reconfigure(settings)
     }
 
+    /// Puts in a forecaster that was made elsewhere, such as one fitted to the key's history or one
+    /// of another strategy. Its steps move onto the clock's, by half a step at most, and it takes up
+    /// the fleet's calendar.
+    pub fn insert(&mut self, key: K, mut forecaster: Forecaster<P>) {
+        self.sharing.introduce(&mut forecaster, &self.template, &key);
+        self.insert_boxed(key, Box::new(forecaster));
+    }
+
     /// Takes one key's reading. A bad one changes nothing, and makes no key.
     pub fn observe(&mut self, key: K, time: SystemTime, load: f64) -> Result<Taken> {
+        self.share_effects_hourly(time);
         self.change(key, |forecaster| forecaster.observe(time, load))
     }
 
@@ -77,6 +91,7 @@ impl<K: Ord, P: Predictor + Clone> Fleet<K, P> {
     where
         K: Clone,
     {
+        self.share_effects_hourly(now);
         let decide = |forecaster: &mut Forecaster<P>, load| {
             forecaster.observe(now, load).map(|_| forecaster.decision(now))
         };
@@ -96,7 +111,7 @@ impl<K: Ord, P: Predictor + Clone> Fleet<K, P> {
         if let Some(member) = self.members.get_mut(&key) {
             return change(member);
         }
-        let mut member = self.template.clone();
+        let mut member = self.sharing.member(&self.template, &key);
         let result = change(&mut member)?;
         self.members.insert(key, member);
         Ok(result)
@@ -106,7 +121,7 @@ impl<K: Ord, P: Predictor + Clone> Fleet<K, P> {
 impl<K: Ord, P> Fleet<K, P> {
     pub(crate) fn empty(mut template: Forecaster<P>) -> Self {
         template.align_to_the_clock();
-        Self { template: Box::new(template), members: BTreeMap::new() }
+        Self { template: Box::new(template), members: BTreeMap::new(), sharing: Sharing::default() }
     }
 
     /// What new keys start as.
@@ -120,12 +135,6 @@ impl<K: Ord, P> Fleet<K, P> {
         K: Borrow<Q>,
     {
         self.members.get(key).map(|member| &**member)
-    }
-
-    /// Puts in a forecaster that was made elsewhere, such as one fitted to the key's history or one
-    /// of another strategy. Its steps move onto the clock's, by half a step at most.
-    pub fn insert(&mut self, key: K, forecaster: Forecaster<P>) {
-        self.insert_boxed(key, Box::new(forecaster));
     }
 
     pub(crate) fn insert_boxed(&mut self, key: K, mut forecaster: Box<Forecaster<P>>) {
@@ -161,7 +170,9 @@ impl<K: Ord, P> Fleet<K, P> {
     }
 }
 
-impl<'de, K: Ord + Deserialize<'de>, P: Deserialize<'de>> Deserialize<'de> for Fleet<K, P> {
+impl<'de, K: Ord + Serialize + Deserialize<'de>, P: Deserialize<'de>> Deserialize<'de>
+    for Fleet<K, P>
+{
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         #[derive(Deserialize)]
         struct Saved<K: Ord, P> {
@@ -170,8 +181,8 @@ impl<'de, K: Ord + Deserialize<'de>, P: Deserialize<'de>> Deserialize<'de> for F
         }
 
         let Saved { template, members } = Saved::deserialize(deserializer)?;
-        let mut fleet = Self::empty(template);
-        members.into_iter().for_each(|(key, member)| fleet.insert_boxed(key, member));
+        let mut fleet = Self { members, ..Self::restored(template) };
+        fleet.members.values_mut().for_each(|member| member.align_to_the_clock());
         Ok(fleet)
     }
 }

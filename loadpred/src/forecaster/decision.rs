@@ -4,7 +4,8 @@ use std::{
 };
 
 use loadpred_core::{
-    Allocation, Cause, Ledger, Prediction, Reading, Risk, Rounded, Target, Timestamp,
+    Advice, Allocation, Cause, EventName, Ledger, Prediction, Reading, Risk, Rounded, Target,
+    Timestamp, saved::tagged,
 };
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +33,9 @@ pub struct Decision {
     pub expires: SystemTime,
     /// How the latest bounds have fared.
     pub violations: Violations,
+    /// The known event that set it, if its cause is one.
+    #[serde(default, deserialize_with = "tagged::added")]
+    pub event: Option<EventName>,
 }
 
 /// How many of the latest bounds, at most 128, the load went on to exceed.
@@ -48,7 +52,7 @@ impl Decision {
     pub(super) fn new(
         step: &OpenStep,
         target: Target,
-        prediction: Option<Prediction>,
+        advice: Advice,
         allocation: Allocation,
         violations: Violations,
     ) -> Self {
@@ -58,13 +62,19 @@ impl Decision {
             allocation: allocation.amount,
             units: allocation.units,
             cause: allocation.cause,
-            prediction,
+            prediction: advice.prediction,
+            event: advice.influence.map(|it| it.name).filter(|_| allocation.cause == Cause::Event),
             risk: target.risk(),
             load: step.load,
             time: step.time,
             expires: step.time + lasts.min(Duration::from_hours(1_000_000)),
             violations,
         }
+    }
+
+    /// Its cause in a word or two, with the name of any event.
+    pub fn set_by(&self) -> String {
+        self.event.map_or_else(|| self.cause.to_string(), |name| format!("event {name}"))
     }
 }
 
@@ -76,7 +86,7 @@ impl fmt::Display for Decision {
         if self.units as f64 != self.allocation.ceil().max(0.0) {
             write!(f, " ({} units)", self.units)?;
         }
-        write!(f, ", set by {}: load {load} at {time:.0}, ", self.cause)?;
+        write!(f, ", set by {}: load {load} at {time:.0}, ", self.set_by())?;
         let Some(prediction) = self.prediction else { return f.write_str("no forecast yet") };
         let (point, bound) = (Rounded(prediction.point), Rounded(prediction.upper()));
         let Violations { count, of } = self.violations;

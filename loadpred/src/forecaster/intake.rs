@@ -1,7 +1,8 @@
 //! A step's load is known only when the next step begins, so the newest step stays open. A
 //! predictor that can revise is shown it at once. For any other, a copy makes the decision.
 
-use loadpred_core::{Prediction, Predictor, Result, Timestamp};
+use loadpred_core::{Predictor, Result, Timestamp};
+use loadpred_events::Scheduled;
 
 use super::{Decision, Forecaster, OpenStep, SameStep, Sample, Taken, clock::Placement};
 
@@ -59,14 +60,14 @@ impl<P: Predictor + Clone> Forecaster<P> {
         let state = &mut self.state;
         let Some(step) = state.open.as_mut().filter(|step| !step.closed) else { return };
         step.closed = true;
-        let prediction = self.predictor.prediction().filter(Prediction::is_finite);
-        state.tally.observe(step.reading(), prediction);
+        let advice = state.planner.consult(&self.predictor, state.target);
+        state.tally.observe(step.reading(), advice.prediction);
         // A backfill makes no decisions, and the hold must still hear of each step's wish.
-        state.planner.plan_at(step.time, step.reading(), prediction);
+        state.planner.plan_at(step.time, step.reading(), advice);
     }
 
     /// Asks the predictor something, as of the newest step.
-    pub(super) fn up_to_date<T>(&self, ask: impl FnOnce(&P) -> T) -> T {
+    pub(super) fn up_to_date<T>(&self, ask: impl FnOnce(&Scheduled<P>) -> T) -> T {
         let Some(step) = self.state.unobserved() else { return ask(&self.predictor) };
         let mut copy = self.predictor.clone();
         copy.observe(step.reading());
@@ -74,7 +75,7 @@ impl<P: Predictor + Clone> Forecaster<P> {
     }
 
     pub(super) fn decide(&mut self) {
-        let prediction = self.up_to_date(P::prediction).filter(Prediction::is_finite);
+        let advice = self.up_to_date(|it| self.state.planner.consult(it, self.state.target));
         let state = &mut self.state;
         let Some(step) = &state.open else { return };
         let mut tally = state.tally.clone();
@@ -85,8 +86,8 @@ impl<P: Predictor + Clone> Forecaster<P> {
         // closes.
         let planner =
             if state.clock.has_jumped() { &mut state.planner.clone() } else { &mut state.planner };
-        let allocation = planner.plan_at(step.time, step.reading(), prediction);
+        let allocation = planner.plan_at(step.time, step.reading(), advice);
         state.decision =
-            Some(Decision::new(step, state.target, prediction, allocation, tally.violations()));
+            Some(Decision::new(step, state.target, advice, allocation, tally.violations()));
     }
 }

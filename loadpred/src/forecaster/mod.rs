@@ -1,5 +1,6 @@
 mod clock;
 mod decision;
+mod events;
 mod intake;
 mod questions;
 mod sample;
@@ -11,7 +12,10 @@ use std::time::{Duration, SystemTime};
 pub(crate) use clock::Clock;
 pub(crate) use decision::Tally;
 pub use decision::{Decision, Violations};
-use loadpred_core::{Error, Planner, Predictor, Result, Series, Span, Target, saved::tagged};
+use loadpred_core::{
+    Error, Planner, Predictor, Result, Series, Span, Target, TimeZone, saved::tagged,
+};
+use loadpred_events::Scheduled;
 pub(crate) use sample::OpenStep;
 use sample::checked_time;
 pub use sample::{SameStep, Sample, Taken};
@@ -36,7 +40,7 @@ const CLOCK_SKEW: Duration = Duration::from_mins(1);
 /// | is dated far ahead | The next true reading replaces it. After a run of them, the third does. |
 #[derive(Clone, Debug, Serialize)]
 pub struct Forecaster<P = AnyPredictor> {
-    pub(crate) predictor: P,
+    pub(crate) predictor: Scheduled<P>,
     #[serde(with = "tagged")]
     pub(crate) state: State,
 }
@@ -49,7 +53,10 @@ impl Forecaster {
 }
 
 impl<P: Predictor + Clone> Forecaster<P> {
-    fn new(settings: &Settings, predictor: impl FnOnce(Target) -> Result<P>) -> Result<Self> {
+    pub(crate) fn new(
+        settings: &Settings,
+        predictor: impl FnOnce(Target) -> Result<Scheduled<P>>,
+    ) -> Result<Self> {
         let target = settings.target()?;
         let state = State {
             target,
@@ -58,7 +65,8 @@ impl<P: Predictor + Clone> Forecaster<P> {
             observed: None,
             open: None,
             tally: Tally::new(target),
-            planner: Planner::new(settings.policy, target.step())?,
+            planner: Planner::new(settings.policy, target.step())?
+                .with_start_up(settings.start_up, target.step())?,
             decision: None,
         };
         Ok(Self { predictor: predictor(target)?, state })
@@ -128,6 +136,7 @@ impl<P: Predictor + Clone> Forecaster<P> {
         self.check_step(settings.step)?;
         let (state, target) = (&mut self.state, settings.target()?);
         let planner = state.planner.with_policy(settings.policy, settings.step)?;
+        let planner = planner.with_start_up(settings.start_up, settings.step)?;
         let mut can_decide = true;
         if target != state.target {
             self.predictor.retarget(target)?;
@@ -140,6 +149,7 @@ impl<P: Predictor + Clone> Forecaster<P> {
             }
         }
         state.clock.set_zone(settings.zone.clone())?;
+        self.predictor.set_zone(&settings.zone);
         (state.planner, state.same_step) = (planner, settings.same_step);
         if can_decide {
             self.decide();
@@ -176,8 +186,10 @@ impl<P> Forecaster<P> {
     /// Its settings, to change and pass to [`Self::reconfigure`].
     pub fn settings(&self) -> Settings {
         let State { target, same_step, clock, planner, .. } = &self.state;
-        Settings::new(target.step())
-            .lead(target.lead())
+        let settings =
+            planner.start_up().into_iter().fold(Settings::new(target.step()), Settings::start_up);
+        let is_implied = target.lead() == planner.start_up().unwrap_or(0) + 1;
+        (if is_implied { settings } else { settings.lead(target.lead()) })
             .risk(target.risk().get())
             .policy(planner.policy())
             .time_zone(clock.zone().clone())
@@ -189,6 +201,11 @@ impl<P> Forecaster<P> {
         self.state.target.step()
     }
 
+    /// The clock that its load's days and weeks follow.
+    pub fn time_zone(&self) -> &TimeZone {
+        self.state.clock.zone()
+    }
+
     /// The time of the step that the last reading counted for.
     pub fn newest_step(&self) -> Option<SystemTime> {
         self.state.open.as_ref().and_then(|_| self.state.clock.newest_time().try_into().ok())
@@ -196,12 +213,12 @@ impl<P> Forecaster<P> {
 
     /// Its predictor. One that can't [revise](Predictor::revise) has yet to see the newest step.
     pub fn predictor(&self) -> &P {
-        &self.predictor
+        self.predictor.inner()
     }
 
     /// The same forecaster with its predictor in another form, such as in an [`AnyPredictor`].
     pub fn map_predictor<Q>(self, convert: impl FnOnce(P) -> Q) -> Forecaster<Q> {
-        Forecaster { predictor: convert(self.predictor), state: self.state }
+        Forecaster { predictor: self.predictor.map(convert), state: self.state }
     }
 
     pub(crate) fn align_to_the_clock(&mut self) {

@@ -2,6 +2,8 @@ use std::time::Duration;
 
 use loadpred_core::{Grid, Policy, Result, Risk, Series, Span, Strategy, Target, TimeZone};
 
+use loadpred_events::Scheduled;
+
 use crate::{Builtin, Forecaster, SameStep};
 
 /// What a [`Forecaster`] is asked, and how it allocates. They are checked when it is built.
@@ -9,9 +11,10 @@ use crate::{Builtin, Forecaster, SameStep};
 #[must_use]
 pub struct Settings {
     pub(super) step: Duration,
-    pub(super) lead: Span,
+    lead: Option<Span>,
+    pub(super) start_up: Option<Span>,
     pub(super) risk: f64,
-    pub(super) policy: Policy,
+    pub(crate) policy: Policy,
     pub(super) zone: TimeZone,
     pub(super) same_step: SameStep,
 }
@@ -22,7 +25,8 @@ impl Settings {
         let (policy, same_step) = Default::default();
         Self {
             step,
-            lead: Span::Steps(1),
+            lead: None,
+            start_up: None,
             risk: Risk::default().get(),
             policy,
             zone: TimeZone::UTC,
@@ -38,7 +42,14 @@ impl Settings {
     /// How far ahead the allocation must last, in steps or as a duration: the time that new
     /// capacity takes to arrive, plus the time between decisions.
     pub fn lead(self, lead: impl Into<Span>) -> Self {
-        Self { lead: lead.into(), ..self }
+        Self { lead: Some(lead.into()), ..self }
+    }
+
+    /// How long a new replica takes to serve. Unless a lead is given, the lead is one step longer.
+    /// The forecaster then looks ahead before it scales down, and keeps replicas that it may soon
+    /// need again.
+    pub fn start_up(self, start_up: impl Into<Span>) -> Self {
+        Self { start_up: Some(start_up.into()), ..self }
     }
 
     /// The chance that the peak within the lead exceeds the bound.
@@ -100,21 +111,16 @@ impl Settings {
         strategy: &S,
         history: &Series,
     ) -> Result<Forecaster<S::Predictor>> {
-        let mut forecaster = self.fit_only(strategy, history)?;
+        let mut forecaster =
+            Forecaster::new(self, |target| strategy.fit(target, history).map(Scheduled::new))?;
         forecaster.backfill_series(history)?;
         Ok(forecaster)
     }
 
-    pub(crate) fn fit_only<S: Strategy<Predictor: Clone>>(
-        &self,
-        strategy: &S,
-        history: &Series,
-    ) -> Result<Forecaster<S::Predictor>> {
-        Forecaster::new(self, |target| strategy.fit(target, history))
-    }
-
     /// The question that these settings ask.
     pub fn target(&self) -> Result<Target> {
-        Target::peak(self.step, self.lead, self.risk)
+        let start_up = self.start_up.map_or(0, |start_up| start_up.steps(self.step));
+        let lead = self.lead.unwrap_or(Span::Steps(start_up.saturating_add(1)));
+        Target::peak(self.step, lead, self.risk)
     }
 }

@@ -2,6 +2,7 @@ use loadpred_core::{
     Planner, Target,
     saved::{is_format_1, tagged},
 };
+use loadpred_events::Scheduled;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Clock, Decision, Forecaster, OpenStep, SameStep, Tally};
@@ -34,7 +35,7 @@ impl<'de, P: Deserialize<'de>> Deserialize<'de> for Forecaster<P> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         #[derive(Deserialize)]
         struct Saved<P> {
-            predictor: P,
+            predictor: Scheduled<P>,
             #[serde(with = "tagged")]
             state: State,
         }

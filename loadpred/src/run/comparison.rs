@@ -1,12 +1,13 @@
 use std::collections::HashMap;
 
-use loadpred_backtest::{Backtest, Figures, Ranking, Replay, Sweep};
+use loadpred_backtest::{Backtest, Replay};
 use loadpred_core::{
-    Error, Prediction, Predictor, Reading, Result, Series, Strategy, Target, Timestamp, Trace,
+    Error, Prediction, Predictor, Reading, Result, Series, Shared, Target, Timestamp, Trace,
 };
+use loadpred_events::{Effects, Schedule};
 
 use super::{
-    Failure, Results, SeriesScores, Workers,
+    Failure, Results, SeriesScores, Services, Terms, Workers,
     prepared::{Prepared, idle_device},
     workers::mean_length,
 };
@@ -37,14 +38,23 @@ enum Entrant {
     Table(ForecastTable),
 }
 
+/// One series' own terms.
+pub(super) struct Job {
+    pub(super) terms: Terms,
+    pub(super) backtest: Backtest,
+}
+
 /// Backtests of several contenders on every series of a trace.
 #[derive(Debug)]
 pub struct Comparison<'a> {
-    trace: &'a Trace,
+    pub(super) trace: &'a Trace,
     backtest: Backtest,
+    services: Services,
+    /// What all the series' histories teach of the events.
+    effects: Shared<Effects>,
     names: Vec<String>,
     entrants: Vec<Entrant>,
-    workers: Workers<'a>,
+    pub(super) workers: Workers<'a>,
 }
 
 impl<'a> Comparison<'a> {
@@ -65,10 +75,36 @@ impl<'a> Comparison<'a> {
         };
         let (names, entrants) =
             contenders.into_iter().map(Into::into).map(enter).collect::<Result<_>>()?;
-        Ok(Self { trace, backtest, names, entrants, workers })
+        let (services, effects) = Default::default();
+        Ok(Self { trace, backtest, services, effects, names, entrants, workers })
     }
 
-    /// Its terms.
+    /// The same comparison, where each series has its own terms and events.
+    pub fn serving(self, services: Services) -> Result<Self> {
+        let all = self.trace.series();
+        let cut = all.iter().map(|series| self.backtest.first_scored(series)).min().unwrap_or(0);
+        let effects = Shared::new(Effects::of(&services.calendar, all, cut)?);
+        Ok(Self { backtest: services.common.backtest(&self.backtest)?, services, effects, ..self })
+    }
+
+    /// Its series' terms and events.
+    pub fn services(&self) -> &Services {
+        &self.services
+    }
+
+    /// The terms of one series.
+    pub fn backtest_of(&self, series: &Series) -> Result<Backtest> {
+        Ok(self.job(series)?.backtest)
+    }
+
+    pub(super) fn job(&self, series: &Series) -> Result<Job> {
+        let terms = self.services.terms(series.name());
+        let backtest =
+            terms.backtest(&self.backtest).map_err(|error| self.services.blame(series, error))?;
+        Ok(Job { terms, backtest })
+    }
+
+    /// The terms that its series have in common.
     pub fn backtest(&self) -> &Backtest {
         &self.backtest
     }
@@ -107,7 +143,13 @@ impl<'a> Comparison<'a> {
             let attempts: Vec<_> =
                 self.names.iter().enumerate().map(attempt).collect::<Result<_>>()?;
             let replays: Vec<_> = attempts.iter().map(|attempt| attempt.as_ref().ok()).collect();
-            Ok((convert(series, &replays), self.scores_of(series, attempts)))
+            let job = self.job(series)?;
+            let (converted, accounts) =
+                (convert(series, &replays), self.accounts(series, &job, &replays)?);
+            Ok((
+                converted,
+                SeriesScores { accounts, ..self.scores_of(series, &job.backtest, attempts) },
+            ))
         };
         let (mut all, steps) = (Vec::new(), mean_length(self.trace));
         self.workers.each("replaying", self.trace.series(), steps, work, |result: Result<_>| {
@@ -122,15 +164,17 @@ impl<'a> Comparison<'a> {
     pub fn rank(&self, scores: Vec<SeriesScores>, seed: u64) -> Result<Results> {
         let risk = self.backtest.target().risk();
         let mut results = Results::new(self.names.clone(), scores, risk, seed)?;
+        results.warnings.extend(self.services.warnings(self.trace));
         results.warnings.extend(idle_device(self.strategies(), self.workers));
         Ok(results)
     }
 
     /// One contender's forecasts for one series.
     pub fn replay(&self, contender: usize, series: &Series) -> Result<Replay> {
+        let job = self.job(series)?;
         let table = match self.entrants.get(contender) {
             Some(Entrant::Strategy(strategy)) => {
-                return self.replay_on(&self.backtest, strategy, series);
+                return self.replay_on(&job, strategy, series);
             }
             Some(Entrant::Table(table)) => table.get(series.name()),
             None => {
@@ -145,57 +189,41 @@ impl<'a> Comparison<'a> {
                 return Err(Error::input(format!("the forecasts of {:?}", series.name()), problem));
             }
         }
-        Ok(self.backtest.adopt(series, |index| by_step.get(&index).copied()))
+        Ok(job.backtest.adopt(series, |index| by_step.get(&index).copied()))
     }
 
-    /// For each standing, its slack when its own knob is set so that shortages equal the risk. A
-    /// table of forecasts has no knob, and gets `None`.
-    pub fn sweep(&self, ranking: &Ranking) -> Result<Vec<Option<Sweep>>> {
-        let ranked: Vec<&Series> =
-            ranking.ranked.iter().filter_map(|&at| self.trace.series().get(at)).collect();
-        let figures = |strategy: &AnyStrategy, caution| {
-            let (strategy, target) = strategy.with_caution(caution, self.backtest.target())?;
-            let backtest = self.backtest.with_target(target);
-            let histories = ranked.iter().map(|series| backtest.history(series));
-            let strategy = Prepared::new(strategy, target, histories, self.workers)?;
-            let score = |series: &&Series| {
-                Ok(backtest.score(series, &[&self.replay_on(&backtest, &strategy, series)?])[0])
-            };
-            let mut scores = Vec::new();
-            let take = |one: Result<_>| one.map(|one| scores.push(one));
-            self.workers.each("sweeping", &ranked, 1, score, take)?;
-            Ok(Figures::of(&scores))
-        };
-        let wanted = self.backtest.target().risk().get();
-        let sweep = |strategy| Sweep::run(wanted, |caution| figures(strategy, caution));
-        let standings = ranking.standings.iter();
-        standings.map(|standing| self.strategy(standing.strategy).map(sweep).transpose()).collect()
-    }
-
-    fn strategies(&self) -> impl Iterator<Item = &AnyStrategy> {
+    pub(super) fn strategies(&self) -> impl Iterator<Item = &AnyStrategy> {
         (0..self.entrants.len()).filter_map(|contender| self.strategy(contender))
     }
 
-    fn replay_on(
+    pub(super) fn replay_on(
         &self,
-        backtest: &Backtest,
-        strategy: &Prepared,
+        job: &Job,
+        prepared: &Prepared,
         series: &Series,
     ) -> Result<Replay> {
         self.workers.check()?;
         let stoppable = |target: Target, history: &Series| {
-            Ok(Stoppable(strategy.fit(target, history)?, self.workers))
+            Ok(Stoppable(prepared.fit_on(&job.terms, target, history)?, self.workers))
         };
-        backtest.replay(&stoppable, series)
+        let calendar = self.services.calendar.clone();
+        job.backtest
+            .replay(&Schedule::new(stoppable, calendar).borrowing(self.effects.clone()), series)
     }
 
-    fn scores_of(&self, series: &Series, attempts: Vec<Result<Replay, Failure>>) -> SeriesScores {
+    fn scores_of(
+        &self,
+        series: &Series,
+        backtest: &Backtest,
+        attempts: Vec<Result<Replay, Failure>>,
+    ) -> SeriesScores {
         let later = series.slice(self.backtest.first_scored(series)..i64::MAX);
         let first = series.grid().time(later.indices().start);
         let trained_until = self.strategies().filter_map(|it| Some(it.as_model()?.trained_until()));
         SeriesScores {
             series: series.name().into(),
-            scores: self.backtest.score_attempts(series, &attempts),
+            scores: backtest.score_attempts(series, &attempts),
+            accounts: Vec::new(),
             failures: attempts.into_iter().filter_map(Result::err).collect(),
             replayed: later.count(),
             seen_until: trained_until.max().filter(|&until| first < until),
@@ -215,5 +243,9 @@ impl Predictor for Stoppable<'_> {
 
     fn prediction(&self) -> Option<Prediction> {
         self.0.prediction()
+    }
+
+    fn answer(&self, target: Target) -> Result<Option<Prediction>> {
+        self.0.answer(target)
     }
 }

@@ -1,9 +1,12 @@
 use std::{collections::HashMap, time::SystemTime};
 
-use loadpred_core::{Error, Prediction, Result, Series, Span, Timestamp, Trace};
+use loadpred_core::{
+    Error, Prediction, Result, Series, Shared, Span, Strategy, Target, Timestamp, Trace,
+};
+use loadpred_events::{Effects, Schedule};
 
 use super::{
-    Failure, Warning, Workers,
+    Failure, Services, Warning, Workers,
     prepared::{Prepared, idle_device},
     workers::mean_length,
 };
@@ -15,6 +18,7 @@ use crate::{AnyStrategy, Decision, Fleet, Forecaster, Settings};
 pub struct Forecasting<'a> {
     strategy: AnyStrategy,
     pub(super) settings: Settings,
+    services: Services,
     horizon: Option<Span>,
     workers: Workers<'a>,
 }
@@ -25,6 +29,8 @@ pub struct Forecasting<'a> {
 pub struct Outlook<'a> {
     /// The series, as the trace has it.
     pub series: &'a Series,
+    /// The question that was asked of it.
+    pub target: Target,
     /// The decision after its last reading.
     pub decision: Decision,
     /// Whether that reading is more than a lead before the trace's present. Then don't act on it.
@@ -45,7 +51,12 @@ impl Outlook<'_> {
 impl<'a> Forecasting<'a> {
     /// A run of one strategy, whose settings have the trace's step.
     pub fn new(strategy: AnyStrategy, settings: Settings, workers: Workers<'a>) -> Self {
-        Self { strategy, settings, horizon: None, workers }
+        Self { strategy, settings, services: Services::default(), horizon: None, workers }
+    }
+
+    /// Gives each series its own terms and events.
+    pub fn serving(self, services: Services) -> Self {
+        Self { settings: services.common.applied_to(self.settings), services, ..self }
     }
 
     /// Also asks for each series' path, this far ahead.
@@ -53,10 +64,11 @@ impl<'a> Forecasting<'a> {
         Self { horizon, ..self }
     }
 
-    /// What is odd about these settings.
-    pub fn warnings(&self) -> Result<Vec<Warning>> {
+    /// What is odd about these settings for a trace.
+    pub fn warnings(&self, trace: &Trace) -> Result<Vec<Warning>> {
         let about_risk = Warning::about_risk(self.settings.target()?.risk());
-        Ok(about_risk.into_iter().chain(idle_device([&self.strategy], self.workers)).collect())
+        let idle = idle_device([&self.strategy], self.workers);
+        Ok(about_risk.into_iter().chain(idle).chain(self.services.warnings(trace)).collect())
     }
 
     /// Fits each series, and hands its outlook to `take` in the trace's order. It keeps nothing, so
@@ -88,6 +100,10 @@ impl<'a> Forecasting<'a> {
     ) -> Result<Vec<Failure>, E> {
         let (target, is_kept, now) = (self.settings.target()?, fleet.is_some(), present(trace));
         let steps = self.horizon.map(|span| span.window("horizon", target.step())).transpose()?;
+        let calendar = &self.services.calendar;
+        let mut effects = Effects::of(calendar, trace.series(), i64::MAX)?;
+        fleet.iter().for_each(|fleet| effects.include(&fleet.effects()));
+        let effects = Shared::new(effects);
         let members = fleet.iter_mut().flat_map(|fleet| fleet.iter_mut());
         let mut members: HashMap<_, _> = members.map(|(key, it)| (key.as_str(), it)).collect();
         let jobs: Vec<_> =
@@ -100,22 +116,38 @@ impl<'a> Forecasting<'a> {
             let decision = forecaster.last_decision();
             let decision =
                 decision.ok_or_else(|| Error::input("the source", "it has no readings"))?;
+            let target = forecaster.settings().target()?;
             let path = match steps {
                 None => Vec::new(),
                 // A fleet's member has seen more than this trace, so only it can answer.
                 Some(steps) if is_kept || !self.strategy.refits_for_a_path() => {
                     forecaster.path(steps, target.risk().get())?
                 }
-                Some(steps) => self.strategy.path(series, steps, target.risk())?,
+                Some(steps) => {
+                    let strategy = self.services.terms(series.name()).suited(&self.strategy);
+                    let usual = |history: &Series| strategy.path(history, steps, target.risk());
+                    Schedule::new((), calendar.clone())
+                        .borrowing(effects.clone())
+                        .path(series, target, usual)?
+                }
             };
-            Ok(Outlook { series, decision, is_stale: decision.expires < now, path })
+            Ok(Outlook { series, target, decision, is_stale: decision.expires < now, path })
         };
         let work = |series: &'t Series, member: Option<&mut Forecaster>| -> Result<_> {
+            let terms = self.services.terms(series.name());
+            let (settings, blame) = (terms.applied_to(self.settings.clone()), |error| {
+                self.services.blame(series, error)
+            });
             if let Some(member) = member {
-                member.reconfigure(&self.settings)?;
+                member.reconfigure(&settings).map_err(blame)?;
+                member.set_calendar(calendar, series.name());
+                member.predictor.fall_back_on(&effects);
                 return Ok((outlook(series, member)?, None));
             }
-            let mut fresh = self.settings.fit_only(&strategy, series)?;
+            let fit = |target: Target, history: &Series| strategy.fit_on(&terms, target, history);
+            let schedule = Schedule::new(fit, calendar.clone()).borrowing(effects.clone());
+            let mut fresh =
+                Forecaster::new(&settings, |target| schedule.fit(target, series)).map_err(blame)?;
             fresh.align_to_the_clock();
             Ok((outlook(series, &mut fresh)?, is_kept.then(|| Box::new(fresh))))
         };

@@ -20,21 +20,35 @@
 //! # Ok::<(), loadpred::Error>(())
 //! ```
 
+mod accounts;
 mod comparison;
 mod forecasting;
 mod joining;
 mod prepared;
 mod results;
+mod services;
+#[cfg(feature = "config")]
+mod settings_file;
+mod sizing;
 mod state;
+mod terms;
 mod training;
+mod tuning;
 mod warning;
 mod workers;
 
+pub use accounts::Account;
 pub use comparison::{Comparison, Contender, ForecastTable};
 pub use forecasting::{Forecasting, Outlook};
 pub use joining::Joining;
 pub use results::{Results, SeriesScores};
+pub use services::Services;
+#[cfg(feature = "config")]
+pub use settings_file::{Load, Server, SettingsFile};
+pub use sizing::{Request, RightSizing, Size, Trial};
 pub use state::{OnDamage, Setup, StateFile};
+pub use terms::{Present, Terms};
 pub use training::{Trained, Training};
+pub use tuning::Tuned;
 pub use warning::{Failure, Warning};
 pub use workers::{Observer, Progress, Workers};

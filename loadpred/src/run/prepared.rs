@@ -3,7 +3,7 @@ use std::{borrow::Borrow, collections::HashMap};
 use loadpred_core::{Result, Series, Strategy, Target};
 use loadpred_nn::Device;
 
-use super::{Warning, Workers};
+use super::{Terms, Warning, Workers};
 use crate::{AnyPredictor, AnyStrategy, Builtin, strategies::Method};
 
 /// A strategy for one target and one history of each series. A CPU fits each series when its turn
@@ -49,15 +49,16 @@ impl Prepared {
         let fitted = histories.iter().zip(results).filter_map(named).collect();
         Ok(Self { strategy, target, fitted })
     }
-}
 
-impl Strategy for Prepared {
-    type Predictor = AnyPredictor;
-
-    fn fit(&self, target: Target, history: &Series) -> Result<AnyPredictor> {
+    pub(super) fn fit_on(
+        &self,
+        terms: &Terms,
+        target: Target,
+        history: &Series,
+    ) -> Result<AnyPredictor> {
         match self.fitted.get(history.name()).filter(|_| target == self.target) {
             Some(predictor) => Ok(predictor.clone()),
-            None => self.strategy.fit(target, history),
+            None => terms.suited(&self.strategy).fit(target, history),
         }
     }
 }

@@ -1,8 +1,8 @@
-use loadpred_backtest::{Ranking, Scores};
+use loadpred_backtest::{Bill, Ranking, Scores, Sweep};
 use loadpred_core::{Result, Risk, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{Failure, Warning};
+use super::{Account, Failure, Tuned, Warning};
 
 /// With fewer expected violations, their rate is mostly chance.
 const FEWEST_VIOLATIONS: f64 = 3.0;
@@ -15,11 +15,20 @@ pub struct SeriesScores {
     pub series: String,
     /// One for each contender. `None` is one that failed, or gave no forecast.
     pub scores: Vec<Option<Scores>>,
+    /// In a closed loop, the bills of the contenders that could be fitted, and of those beside them.
+    pub accounts: Vec<Account>,
     pub(super) failures: Vec<Failure>,
     /// The readings after the history.
     pub(super) replayed: usize,
     /// The end of a model's training, if that is after the first of those.
     pub(super) seen_until: Option<Timestamp>,
+}
+
+impl SeriesScores {
+    /// The bill of the account of this name.
+    pub fn bill(&self, name: &str) -> Option<Bill> {
+        self.accounts.iter().find(|account| account.name == name).map(|account| account.bill)
+    }
 }
 
 /// The outcome of a [`Comparison`](super::Comparison).
@@ -32,6 +41,12 @@ pub struct Results {
     pub series: Vec<SeriesScores>,
     /// It has no standings if nothing could be scored.
     pub ranking: Ranking,
+    /// In a closed loop, the bills of all the series together, cheapest first.
+    pub accounts: Vec<Account>,
+    /// One for each standing, after [`Comparison::equal_violations`](super::Comparison).
+    pub sweeps: Vec<Option<Sweep>>,
+    /// The settings that rules were tuned to.
+    pub tuned: Vec<Tuned>,
     /// The series that failed, and why the figures may mislead.
     pub warnings: Vec<Warning>,
 }
@@ -63,6 +78,7 @@ impl Results {
         } else if (scored as f64) * risk.get() < FEWEST_VIOLATIONS {
             warnings.push(Warning::TooFewSteps { scored, risk });
         }
-        Ok(Self { names, series, ranking, warnings })
+        let (accounts, sweeps, tuned) = (Account::totals(&series), Vec::new(), Vec::new());
+        Ok(Self { names, series, ranking, accounts, sweeps, tuned, warnings })
     }
 }

@@ -2,7 +2,7 @@ use std::slice;
 
 use loadpred_auto::Recipe;
 use loadpred_backtest::History;
-use loadpred_core::{Result, Series, Strategy, Target, Trace};
+use loadpred_core::{Result, Series, Target, Trace};
 
 use super::{
     Failure, Warning, Workers,
@@ -69,7 +69,7 @@ impl Training {
 
         let prepared = Prepared::new(strategy, target, series, workers)?;
         let (mut predictors, mut failures) = (Vec::new(), Vec::new());
-        let fit = |series| (series, prepared.fit(target, series));
+        let fit = |series| (series, prepared.fit_on(&Default::default(), target, series));
         workers.each(
             "fitting",
             series,

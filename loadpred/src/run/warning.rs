@@ -1,6 +1,6 @@
 use std::fmt;
 
-use loadpred_core::{Error, Result, Risk, Series, Timestamp};
+use loadpred_core::{Error, Result, Risk, Selector, Series, Timestamp};
 use loadpred_nn::Device;
 use serde::{Deserialize, Serialize};
 
@@ -68,6 +68,12 @@ pub enum Warning {
         /// The stated risk.
         risk: Risk,
     },
+    /// These terms pick no series.
+    UnusedTerms(Selector),
+    /// The event of this name is for series that there are none of.
+    UnusedEvent(String, Selector),
+    /// This series' lead ends before a new replica serves.
+    LeadWithinStartUp(String),
     /// There is no ranking.
     NothingToScore,
 }
@@ -116,6 +122,15 @@ impl fmt::Display for Warning {
             Self::TooFewSteps { scored, risk } => {
                 write!(f, "{scored} steps are too few to show whether a risk of {risk} holds")
             }
+            Self::UnusedTerms(selector) => write!(f, "the settings for {selector} match no series"),
+            Self::UnusedEvent(name, selector) => {
+                write!(f, "the event {name:?} is for {selector}, which matches no series")
+            }
+            Self::LeadWithinStartUp(series) => write!(
+                f,
+                "series {series:?}: its lead is no longer than its start-up, so new replicas come too \
+                 late; leave the lead out"
+            ),
             Self::NothingToScore => f.write_str(
                 "no step can be scored, since none after the history has a forecast and a whole \
                  lead of readings; use a longer trace, a shorter lead or a smaller history, or \

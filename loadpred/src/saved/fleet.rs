@@ -61,7 +61,11 @@ pub(crate) fn write_labelled(
     Writer::write_file(out, kind, &path.display(), |file| write(file, label, fleet))
 }
 
-pub(crate) fn read_labelled<L: DeserializeOwned, K: Ord + DeserializeOwned, P: Persist>(
+pub(crate) fn read_labelled<
+    L: DeserializeOwned,
+    K: Ord + Serialize + DeserializeOwned,
+    P: Persist,
+>(
     path: &Path,
     kind: String,
 ) -> Result<(L, Salvaged<K, P>)> {
@@ -85,7 +89,7 @@ fn write<K: Ord + Serialize, P: Persist>(
     file.head(&head)
 }
 
-fn read<L: DeserializeOwned, K: Ord + DeserializeOwned, P: Persist>(
+fn read<L: DeserializeOwned, K: Ord + Serialize + DeserializeOwned, P: Persist>(
     file: &mut Reader<'_>,
 ) -> Result<(L, Salvaged<K, P>)> {
     let mut head: Option<(L, Forecaster<P>, Vec<K>)> = None;
@@ -103,7 +107,7 @@ fn read<L: DeserializeOwned, K: Ord + DeserializeOwned, P: Persist>(
         }
     }
     let (label, template, keys) = head.ok_or_else(|| file.refusal(DAMAGED))?;
-    let (mut fleet, mut lost) = (Fleet::empty(template), Vec::new());
+    let (mut fleet, mut lost) = (Fleet::restored(template), Vec::new());
     for (number, key) in keys.into_iter().enumerate() {
         match members.remove(&number) {
             Some(member) => fleet.insert_boxed(key, member),

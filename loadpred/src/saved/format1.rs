@@ -8,6 +8,7 @@
 use std::collections::BTreeMap;
 
 use loadpred_core::{Planner, Target, Timestamp, saved::Context};
+use loadpred_events::Scheduled;
 use serde::{Deserialize, de::DeserializeOwned};
 
 use super::{
@@ -45,7 +46,7 @@ impl<P> From<Forecaster<P>> for crate::Forecaster<P> {
             target, same_step, clock, observed, open, tally, planner, decision, ..
         } = old;
         let state = State { target, same_step, clock, observed, open, tally, planner, decision };
-        Self { predictor: old.predictor, state }
+        Self { predictor: Scheduled::new(old.predictor), state }
     }
 }
 

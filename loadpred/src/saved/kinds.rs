@@ -57,6 +57,12 @@ impl<P: Persist, C: Serialize + DeserializeOwned, R: Serialize + DeserializeOwne
     }
 }
 
+impl<P: Persist> Persist for loadpred_events::Scheduled<P> {
+    fn kind() -> String {
+        format!("scheduled {}", P::kind())
+    }
+}
+
 impl<P: Persist> Persist for Forecaster<P> {
     fn kind() -> String {
         format!("forecaster of {}", P::kind())

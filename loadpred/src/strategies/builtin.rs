@@ -2,12 +2,12 @@ use std::{ops::ControlFlow, str::FromStr};
 
 use loadpred_auto::Weights;
 use loadpred_core::{Error, Last, Result, Series, Strategy, Target};
-use loadpred_correct::Calibrated;
+use loadpred_correct::{Calibrated, rules::Percentile};
 use loadpred_nn::{DlstmStrategy, Progress};
 use loadpred_wavelet::ThresholdDenoiser;
 
 use super::{
-    AnyPredictor, Bounding, Config, Method, Rule, StrategyName,
+    AnyPredictor, Bounding, Config, Method, Resource, Rule, StrategyName,
     predictor::{Base, Bounded, BuiltinPredictor},
 };
 
@@ -31,6 +31,12 @@ pub struct Builtin {
     pub config: Config,
     /// The network of `auto`.
     pub weights: Weights,
+    /// What the load measures, which decides the rule of `vpa` and of `percentile`.
+    pub resource: Resource,
+    /// What one replica can serve, if `hpa` is to count whole ones.
+    pub unit: Option<f64>,
+    /// The knob of `percentile` for memory, if it is not KRR's.
+    pub(super) memory_margin: Option<f64>,
 }
 
 impl Builtin {
@@ -95,8 +101,16 @@ impl Builtin {
 
     fn rule(&self, rule: Rule, target: Target, history: &Series) -> Result<Bounded> {
         let Config { hpa, vpa, percentile, n_sigma, .. } = &self.config;
+        let is_memory = self.resource == Resource::Memory;
         Ok(match rule {
-            Rule::Hpa => Bounded::Hpa(hpa.fit(target, history)?),
+            Rule::Hpa => Bounded::Hpa(hpa.fit(target, history)?.in_units_of(self.unit)),
+            Rule::Vpa if is_memory => {
+                Bounded::Vpa(vpa.fit(target, history)?.for_memory(target.step()))
+            }
+            Rule::Percentile if is_memory => {
+                let margin = self.memory_margin.unwrap_or(Percentile::MEMORY_MARGIN);
+                Bounded::Percentile(percentile.fit(target, history)?.for_memory(margin)?)
+            }
             Rule::Vpa => Bounded::Vpa(vpa.fit(target, history)?),
             Rule::Percentile => Bounded::Percentile(percentile.fit(target, history)?),
             Rule::NSigma => Bounded::NSigma(n_sigma.fit(target, history)?),

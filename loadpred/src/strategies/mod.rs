@@ -15,6 +15,7 @@ mod overlay;
 mod path;
 mod predictor;
 mod registry;
+mod resource;
 
 pub use any_predictor::AnyPredictor;
 pub use any_strategy::AnyStrategy;
@@ -25,3 +26,4 @@ pub use name::{Bounding, Method, Rule, StrategyName};
 #[cfg(feature = "config")]
 pub use overlay::with_toml;
 pub use registry::Registry;
+pub use resource::Resource;

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use loadpred_auto::Auto;
 use loadpred_cloudmodel::CloudMarkov;
 use loadpred_core::{
@@ -47,6 +49,10 @@ macro_rules! one_of {
 
             fn revise(&mut self, reading: Reading<'_>) {
                 match self { $(Self::$variant(predictor) => predictor.revise(reading)),* }
+            }
+
+            fn forget(&mut self, local_seconds: Range<i64>) {
+                match self { $(Self::$variant(predictor) => predictor.forget(local_seconds)),* }
             }
         }
     };
@@ -127,5 +133,9 @@ impl Predictor for BuiltinPredictor {
 
     fn revise(&mut self, reading: Reading<'_>) {
         self.inner.revise(reading);
+    }
+
+    fn forget(&mut self, local_seconds: Range<i64>) {
+        self.inner.forget(local_seconds);
     }
 }

@@ -1,0 +1,86 @@
+use loadpred_core::{Error, Result, Selector, Series, Span, Strategy, Trace};
+use loadpred_events::{Calendar, Schedule};
+
+use super::{Terms, Warning};
+use crate::{AnyStrategy, Forecaster, Settings, strategies::Resource};
+
+/// What is known of a trace's series besides their loads: the terms of each, and their events.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Services {
+    /// The terms of every series.
+    pub common: Terms,
+    /// Terms for the series that a selector picks. They go before the common ones, and a later
+    /// entry before an earlier one.
+    pub series: Vec<(Selector, Terms)>,
+    /// The known events.
+    pub calendar: Calendar,
+}
+
+impl Services {
+    /// The same terms for every series, and no events.
+    pub fn new(common: Terms) -> Self {
+        Self { common, ..Self::default() }
+    }
+
+    /// The terms of the series of this name. If they give no resource, the name may.
+    pub fn terms(&self, series: &str) -> Terms {
+        let own = self.series.iter().filter(|(selector, _)| selector.matches(series));
+        let mut terms = own.fold(self.common, |terms, (_, own)| own.or(terms));
+        terms.resource = terms.resource.or_else(|| Resource::named_in(series));
+        // Bills can be added up only if every series has one.
+        terms.start_up = terms
+            .start_up
+            .or_else(|| self.any(|it| it.start_up.is_some()).then_some(Span::Steps(0)));
+        terms
+    }
+
+    /// A forecaster on the terms and with the events of a history's series, which has learned from
+    /// that history and has observed it.
+    pub fn forecaster(&self, strategy: &AnyStrategy, history: &Series) -> Result<Forecaster> {
+        let terms = self.terms(history.name());
+        let schedule = Schedule::new(terms.suited(strategy), self.calendar.clone());
+        let settings = terms.applied_to(Settings::on(history.grid()));
+        let mut forecaster = Forecaster::new(&settings, |target| schedule.fit(target, history))?;
+        forecaster.backfill_series(history)?;
+        Ok(forecaster)
+    }
+
+    /// Whether the terms of any series meet a condition.
+    pub fn any(&self, condition: impl Fn(&Terms) -> bool) -> bool {
+        self.series.iter().map(|(_, terms)| terms).chain([&self.common]).any(condition)
+    }
+
+    /// Whether some series have a lead or a risk of their own.
+    pub fn has_own_questions(&self) -> bool {
+        self.series.iter().any(|(_, it)| it.lead.or(it.start_up).is_some() || it.risk.is_some())
+    }
+
+    /// Names the series in a refusal of its own terms.
+    pub(super) fn blame(&self, series: &Series, error: Error) -> Error {
+        match error {
+            Error::Setting { name, problem } if !self.series.is_empty() => {
+                Error::setting(name, format!("for series {:?}, {problem}", series.name()))
+            }
+            error => error,
+        }
+    }
+
+    /// The entries and events that concern none of a trace's series, and leads that are too short.
+    pub fn warnings(&self, trace: &Trace) -> Vec<Warning> {
+        let (names, step) = (trace.series().iter().map(Series::name), trace.grid().step());
+        let entries = self.series.iter().map(|(selector, _)| selector);
+        let unused = entries.filter(|selector| !names.clone().any(|name| selector.matches(name)));
+        let unused = unused.map(|selector| Warning::UnusedTerms(selector.clone()));
+        let events = self.calendar.unmatched(names.clone()).into_iter();
+        let events =
+            events.map(|event| Warning::UnusedEvent(event.name.clone(), event.series.clone()));
+        let is_late = |name: &&str| {
+            let Terms { lead, start_up, .. } = self.terms(name);
+            lead.zip(start_up)
+                .is_some_and(|(lead, start_up)| lead.steps(step) <= start_up.steps(step))
+        };
+        let late = names.clone().find(is_late).map(|name| Warning::LeadWithinStartUp(name.into()));
+        unused.chain(events).chain(late).collect()
+    }
+}

@@ -1,0 +1,163 @@
+use loadpred_backtest::{Backtest, ClosedLoop};
+use loadpred_core::{Policy, Result, Risk, Span};
+use loadpred_correct::rules::HpaConfig;
+use serde::{Deserialize, Deserializer, de};
+
+use crate::{
+    AnyStrategy, Builtin, Settings, StrategyName,
+    strategies::{Resource, Rule},
+};
+
+/// How one series is allocated for, and what that costs. What is not given is left as it was.
+///
+/// In a file, an amount may be written as Kubernetes does, such as `"250m"` or `"64Mi"`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Terms {
+    /// See [`Settings::lead`].
+    pub lead: Option<Span>,
+    /// See [`Settings::risk`].
+    #[serde(deserialize_with = "risk")]
+    pub risk: Option<Risk>,
+    /// See [`Settings::start_up`]. It closes a backtest's loop.
+    pub start_up: Option<Span>,
+    /// See [`Policy::unit`].
+    #[serde(deserialize_with = "amount")]
+    pub unit: Option<f64>,
+    /// See [`Policy::min`].
+    #[serde(deserialize_with = "amount")]
+    pub min: Option<f64>,
+    /// See [`Policy::max`].
+    #[serde(deserialize_with = "amount")]
+    pub max: Option<f64>,
+    /// See [`Policy::hold`].
+    pub hold: Option<Span>,
+    /// See [`ClosedLoop::price`].
+    pub price: Option<f64>,
+    /// See [`ClosedLoop::start_price`].
+    pub start_price: Option<f64>,
+    /// See [`ClosedLoop::penalty`].
+    pub penalty: Option<f64>,
+    /// See [`ClosedLoop::is_capped`].
+    pub capped: Option<bool>,
+    /// What the load measures.
+    pub resource: Option<Resource>,
+    /// How it is allocated for today.
+    pub present: Option<Present>,
+}
+
+/// How a series is allocated for today, which a bill is compared with.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Present {
+    /// A Horizontal Pod Autoscaler.
+    Hpa(HpaConfig),
+    /// A fixed number of replicas.
+    Replicas(u32),
+    /// A fixed amount, such as a container's request.
+    Request(#[serde(deserialize_with = "number")] f64),
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a number, or text such as \"250m\" or \"1%\"")]
+enum Written {
+    Number(f64),
+    Text(String),
+}
+
+fn number<'de, D: Deserializer<'de>>(from: D) -> Result<f64, D::Error> {
+    match Written::deserialize(from)? {
+        Written::Number(number) => Ok(number),
+        Written::Text(text) => loadpred_io::parse_amount(&text).map_err(de::Error::custom),
+    }
+}
+
+fn amount<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
+    #[derive(Deserialize)]
+    struct Amount(#[serde(deserialize_with = "number")] f64);
+    Ok(Option::deserialize(from)?.map(|Amount(amount)| amount))
+}
+
+fn risk<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Risk>, D::Error> {
+    let risk = |written| match written {
+        Written::Number(chance) => Risk::new(chance),
+        Written::Text(text) => text.parse(),
+    };
+    Option::deserialize(from)?.map(risk).transpose().map_err(de::Error::custom)
+}
+
+impl Terms {
+    /// These terms, with `other`'s where they give none.
+    #[must_use]
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            lead: self.lead.or(other.lead),
+            risk: self.risk.or(other.risk),
+            start_up: self.start_up.or(other.start_up),
+            unit: self.unit.or(other.unit),
+            min: self.min.or(other.min),
+            max: self.max.or(other.max),
+            hold: self.hold.or(other.hold),
+            price: self.price.or(other.price),
+            start_price: self.start_price.or(other.start_price),
+            penalty: self.penalty.or(other.penalty),
+            capped: self.capped.or(other.capped),
+            resource: self.resource.or(other.resource),
+            present: self.present.or(other.present),
+        }
+    }
+
+    fn policy(&self, Policy { unit, min, max, hold }: Policy) -> Policy {
+        Policy {
+            unit: self.unit.or(unit),
+            min: self.min.or(min),
+            max: self.max.or(max),
+            hold: self.hold.or(hold),
+        }
+    }
+
+    /// A forecaster's settings, with these in their place.
+    pub fn applied_to(&self, settings: Settings) -> Settings {
+        let settings = self.lead.into_iter().fold(settings, Settings::lead);
+        let settings = self.start_up.into_iter().fold(settings, Settings::start_up);
+        let settings = self.risk.map(Risk::get).into_iter().fold(settings, Settings::risk);
+        let policy = self.policy(settings.policy);
+        settings.policy(policy)
+    }
+
+    /// A backtest's terms, with these in their place.
+    pub(super) fn backtest(&self, base: &Backtest) -> Result<Backtest> {
+        let target = base.target();
+        let settings = Settings::new(target.step()).risk(target.risk().get());
+        let settings =
+            if self.start_up.is_none() { settings.lead(target.lead()) } else { settings };
+        let is_same_question = self.lead.or(self.start_up).is_none() && self.risk.is_none();
+        let target = if is_same_question { target } else { self.applied_to(settings).target()? };
+        let backtest = base.with_target(target).with_policy(self.policy(base.policy()))?;
+        let Some(mut terms) = self.start_up.map(ClosedLoop::new) else { return Ok(backtest) };
+        (terms.start_price, terms.penalty) = (self.start_price, self.penalty);
+        (terms.price, terms.is_capped) =
+            (self.price.unwrap_or(terms.price), self.capped == Some(true));
+        backtest.in_closed_loop(terms)
+    }
+
+    /// A rule as its owner would run it on these terms. Any other strategy stays as it is.
+    pub fn suited(&self, strategy: &AnyStrategy) -> AnyStrategy {
+        let Some(rule) = strategy.as_builtin().filter(|it| it.name.is_rule()) else {
+            return strategy.clone();
+        };
+        let mut rule = rule.clone();
+        (rule.resource, rule.unit) =
+            (self.resource.unwrap_or(rule.resource), self.unit.or(rule.unit));
+        AnyStrategy::from(rule).named(strategy.name())
+    }
+
+    /// The autoscaler that has these settings.
+    pub(super) fn hpa(&self, config: HpaConfig) -> AnyStrategy {
+        let mut hpa = Builtin::new(StrategyName::Rule(Rule::Hpa), Default::default());
+        hpa.config.hpa = config;
+        self.suited(&hpa.into())
+    }
+}
