@@ -143,6 +143,15 @@ def slack() -> Any:
     return pd.DataFrame(table)
 
 
+def sums() -> int:
+    """Prints bounds on sums beside a forecaster of the true sum, and returns 1 on a miss."""
+    manifest = Path(__file__).parents[2] / "Cargo.toml"
+    run = ["cargo", "run", "--quiet", "--release", f"--manifest-path={manifest}", "-p=loadpred"]
+    return subprocess.call([*run, "--features=io", "--example=sum_accuracy", "--", *FILES])
+
+
 for table in [dlstm, cloud_markov, bounds, hold, risk, band, slack]:
     if table.__name__ in sys.argv[2:] or not sys.argv[2:]:
         print(f"{table.__name__}\n{table().round(4).to_string()}\n", flush=True)
+if "sums" in sys.argv[2:] or not sys.argv[2:]:
+    sys.exit(sums())

@@ -12,6 +12,7 @@ mod model;
 mod options;
 mod sites;
 mod strategy;
+mod sums;
 
 use loadpred::{Error, run::Warning};
 use pyo3::{exceptions::PyValueError, prelude::*};
@@ -42,5 +43,6 @@ mod _native {
         live::Forecaster,
         model::{Model, train},
         sites::sites,
+        sums::{Calibration, Footprint, Peak, Workload},
     };
 }

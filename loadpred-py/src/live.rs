@@ -17,7 +17,7 @@ use crate::{
     strategy::{checked, loading, strategy},
 };
 
-fn time(seconds: f64) -> PyResult<SystemTime> {
+pub(crate) fn time(seconds: f64) -> PyResult<SystemTime> {
     let since = Duration::try_from_secs_f64(seconds).ok();
     since
         .and_then(|since| SystemTime::UNIX_EPOCH.checked_add(since))

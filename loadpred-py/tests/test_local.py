@@ -127,11 +127,12 @@ def test_ctrl_c_stops_work_that_would_take_hours():
         loadpred.backtest(loads, {str(n): "dlstm" for n in range(5000)}, step="1m")
 
 
-def test_the_manuals_example_runs(monkeypatch, capsys, request):
+@pytest.mark.parametrize(("name", "printed"), [("python", "Smoothed"), ("packing", "bound")])
+def test_the_manuals_example_runs(name, printed, monkeypatch, capsys, request):
     monkeypatch.chdir(request.config.rootpath)
-    page = (request.config.rootpath / "docs/python.md").read_text()
+    page = (request.config.rootpath / f"docs/{name}.md").read_text()
     exec(page.split("```python")[1].split("```")[0], {})
-    assert "Smoothed" in capsys.readouterr().out
+    assert printed in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

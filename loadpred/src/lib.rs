@@ -28,6 +28,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Follow many series | [`Fleet`] |
+//! | Ask whether a workload fits on a machine | [`Summable`], [`Footprint`] |
 //! | Survive a restart | [`Persist`] |
 //! | Choose another method or a rule by name | [`Builtin`] |
 //! | Ask about another lead, or for the coming path | [`Forecaster::peak`], [`Forecaster::path`] |
@@ -76,16 +77,19 @@ pub use loadpred_core::{
 pub use loadpred_correct::{Calibrate, Calibrated};
 #[cfg(feature = "io")]
 pub use loadpred_io as io;
+pub use loadpred_sums::{Footprint, Summable};
 pub use saved::{FORMAT_VERSION, Persist};
 pub use strategies::{AnyPredictor, AnyStrategy, Builtin, Config, Model, Registry, StrategyName};
 pub use {
     loadpred_auto as auto, loadpred_cloudmodel as cloudmodel, loadpred_core as parts,
-    loadpred_correct as correct, loadpred_nn as nn, loadpred_wavelet as wavelet,
+    loadpred_correct as correct, loadpred_nn as nn, loadpred_sums as sums,
+    loadpred_wavelet as wavelet,
 };
 
 /// The manual's code is tested with this crate's.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../../docs/packing.md")]
 #[doc = include_str!("../../docs/predictors.md")]
 struct Manual;

@@ -2,7 +2,7 @@
 
 use loadpred::backtest::conformance;
 use loadpred::{
-    Builtin, Config, StrategyName,
+    Builtin, Config, StrategyName, Summable,
     correct::{BurstPadding, Feature, FeatureConfig, RemedialPadding},
     wavelet::DenoiserConfig,
 };
@@ -12,6 +12,11 @@ fn every_strategy_conforms() {
     for name in StrategyName::all() {
         assert_eq!(conformance::strategy(&Builtin::new(name, Config::default())), Ok(()), "{name}");
     }
+}
+
+#[test]
+fn a_summable_strategy_conforms() {
+    assert_eq!(conformance::strategy(&Summable(Builtin::default())), Ok(()));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 mod clock;
 mod decision;
+mod footprint;
 mod intake;
 mod questions;
 mod sample;

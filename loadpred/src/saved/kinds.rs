@@ -25,6 +25,8 @@ kinds! {
     loadpred_core::Seasonal => "seasonal",
     loadpred_nn::Lstm => "LSTM",
     loadpred_nn::Mlp => "back-propagation network",
+    loadpred_sums::Calibration => "calibration of sums",
+    loadpred_sums::Footprint => "footprint",
     rules::Hpa => "hpa",
     rules::NSigma => "n-sigma",
     rules::Percentile => "percentile",
@@ -54,6 +56,12 @@ impl<P: Persist, C: Serialize + DeserializeOwned, R: Serialize + DeserializeOwne
 {
     fn kind() -> String {
         format!("corrected {}", P::kind())
+    }
+}
+
+impl<P: Persist> Persist for loadpred_sums::Recorded<P> {
+    fn kind() -> String {
+        format!("recorded {}", P::kind())
     }
 }
 
