@@ -19,89 +19,120 @@ const MOST_NAMES: usize = 32;
 /// Sums over occurrences. Loads are shares of their series' level, so several series' can be added.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Effect {
-    /// For each part: the load and the usual load, times their weight, and that weight.
-    parts: Vec<[f32; 3]>,
-    /// The occurrences, and the first two powers of the logarithm of their whole effect.
-    moments: [f32; 3],
+    parts: Vec<Part>,
+    count: f32,
+    /// The sum of the squares by which the occurrences differ, in logarithms.
+    scatter: f32,
     /// When the latest began.
     latest: i64,
 }
 
-fn part(progress: f64) -> usize {
-    ((progress * PARTS as f64 + 1e-6) as usize).min(PARTS - 1)
+/// The load and the usual load, each times its weight.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct Part {
+    load: f32,
+    usual: f32,
+    weight: f32,
 }
 
-fn add(sums: &mut [f32; 3], more: [f32; 3]) {
-    sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+impl Part {
+    fn at(progress: f64) -> usize {
+        ((progress * PARTS as f64 + 1e-6) as usize).min(PARTS - 1)
+    }
+
+    fn add(&mut self, other: Self) {
+        *self = Self {
+            load: self.load + other.load,
+            usual: self.usual + other.usual,
+            weight: self.weight + other.weight,
+        };
+    }
+
+    fn times(self, factor: f32) -> Self {
+        Self { load: factor * self.load, usual: factor * self.usual, weight: factor * self.weight }
+    }
+
+    /// The mean load and the mean usual load, if it has had a reading.
+    fn means(self) -> Option<[f64; 2]> {
+        (self.weight > 0.0).then(|| [self.load, self.usual].map(|sum| f64::from(sum / self.weight)))
+    }
+
+    fn expect(self, usual: f64) -> Option<f64> {
+        let [load, then] = self.means()?;
+        let scaled = (usual + OFFSET) * (load + OFFSET) / (then + OFFSET) - OFFSET;
+        // A holiday that quietens a Monday does nothing to a Sunday.
+        Some(scaled.max(usual.min(load)))
+    }
 }
 
 impl Effect {
     pub(crate) fn beginning(start: i64) -> Self {
-        Self { parts: vec![[0.0; 3]; PARTS], moments: [0.0; 3], latest: start }
+        Self { parts: vec![Part::default(); PARTS], count: 0.0, scatter: 0.0, latest: start }
     }
 
     /// Takes a reading that covers this much of the event.
     pub(crate) fn record(&mut self, progress: Range<f64>, load: f64, usual: f64) {
-        let (first, last) = (part(progress.start), part(progress.end - 1e-4));
-        let reading = [load.min(1e9) as f32, usual as f32, 1.0];
-        self.parts[first..=last.max(first)].iter_mut().for_each(|sums| add(sums, reading));
+        let (first, last) = (Part::at(progress.start), Part::at(progress.end - 1e-4));
+        let reading =
+            Part { load: load.min(1e6) as f32, usual: usual.min(1e6) as f32, weight: 1.0 };
+        self.parts
+            .iter_mut()
+            .take(last.max(first) + 1)
+            .skip(first)
+            .for_each(|part| part.add(reading));
     }
 
     /// Turns one occurrence's readings into sums in which it counts once.
     fn finished(mut self) -> Self {
-        let mut whole = [0.0; 3];
-        for sums in self.parts.iter_mut().filter(|sums| sums[2] > 0.0) {
-            let [load, usual, _] = sums.map(|sum| sum / sums[2]);
-            add(&mut whole, [load, usual, 1.0]);
-            // A holiday on a Sunday says little of what one does to a Monday.
-            *sums = [load, usual, 1.0].map(|value| value * (usual + OFFSET as f32).powi(2));
+        for part in &mut self.parts {
+            if let Some([_, usual]) = part.means() {
+                // A holiday on a Sunday says little of what one does to a Monday.
+                *part = part.times((usual + OFFSET).powi(2) as f32 / part.weight);
+                self.count += 1.0 / PARTS as f32;
+            }
         }
-        let effect =
-            ((whole[0] + OFFSET as f32 * whole[2]) / (whole[1] + OFFSET as f32 * whole[2])).ln();
-        let seen = whole[2] / PARTS as f32;
-        self.moments =
-            if seen > 0.0 { [seen, seen * effect, seen * effect * effect] } else { [0.0; 3] };
         self
     }
 
-    fn sums(&mut self) -> impl Iterator<Item = &mut [f32; 3]> {
-        self.parts.iter_mut().chain([&mut self.moments])
+    fn fade(&mut self) {
+        self.parts.iter_mut().for_each(|part| *part = part.times(FADING));
+        (self.count, self.scatter) = (FADING * self.count, FADING * self.scatter);
     }
 
     fn include(&mut self, other: &Self) {
-        let more = other.parts.iter().chain([&other.moments]);
-        self.sums().zip(more).for_each(|(sums, more)| add(sums, *more));
-        self.latest = self.latest.max(other.latest);
+        let (mut seen, mut expected) = (0.0, 0.0);
+        for (part, other) in self.parts.iter_mut().zip(&other.parts) {
+            if let Some((load, guess)) =
+                other.means().and_then(|[load, usual]| Some((load, part.expect(usual)?)))
+            {
+                (seen, expected) = (seen + load + OFFSET, expected + guess + OFFSET);
+            }
+            part.add(*other);
+        }
+        let miss = if seen > 0.0 { (seen / expected).ln() as f32 } else { 0.0 };
+        let overlap = self.count * other.count / (self.count + other.count).max(f32::MIN_POSITIVE);
+        self.scatter += other.scatter + overlap * miss * miss;
+        (self.count, self.latest) = (self.count + other.count, self.latest.max(other.latest));
     }
 
     /// The load to expect at this point of an event. It and the two given loads are shares of the
     /// level. A difference from `prior` that chance could have made counts for little, where
     /// `misfit` is how far an ordinary load strays.
     pub(crate) fn expect(&self, progress: f64, usual: f64, prior: f64, misfit: f64) -> f64 {
-        let Some(&[load, then, weight]) = self.parts.get(part(progress)).filter(|it| it[2] > 0.0)
+        let Some(seen) = self.parts.get(Part::at(progress)).and_then(|part| part.expect(usual))
         else {
             return prior;
         };
-        let [load, then] = [load, then].map(|sum| f64::from(sum / weight));
-        let scaled = (usual + OFFSET) * (load + OFFSET) / (then + OFFSET) - OFFSET;
-        // A holiday that quietens a Monday does nothing to a Sunday.
-        let seen = scaled.max(usual.min(load));
-        let (count, difference) =
-            (f64::from(self.moments[0]), ((seen + OFFSET) / (prior + OFFSET)).ln());
-        let chance = (self.scatter() / count + misfit * misfit) / count.sqrt();
+        let difference = ((seen + OFFSET) / (prior + OFFSET)).ln();
+        let chance =
+            (f64::from(self.scatter / self.count) + misfit * misfit) / f64::from(self.count.sqrt());
         let trust = difference.powi(4) / (difference.powi(4) + chance * chance + 1e-24);
         (prior + OFFSET) * (trust * difference).exp() - OFFSET
     }
 
-    /// The sum of the squared distances of the occurrences from their mean.
-    fn scatter(&self) -> f64 {
-        let [count, sum, squares] = self.moments.map(f64::from);
-        (squares - sum * sum / count).max(0.0)
-    }
-
     /// How far the next occurrence may be from that, as a logarithm.
     pub(crate) fn doubt(&self) -> f64 {
-        ((self.scatter() + FIRST_DOUBT.powi(2)) / (f64::from(self.moments[0]) + 1.0)).sqrt()
+        ((f64::from(self.scatter) + FIRST_DOUBT.powi(2)) / f64::from(self.count + 1.0)).sqrt()
     }
 }
 
@@ -149,7 +180,7 @@ impl Effects {
     pub(crate) fn learn(&mut self, name: &str, occurrence: Effect, calendar: &Calendar) {
         let now = occurrence.latest;
         let effect = self.entry(name, &occurrence);
-        effect.sums().for_each(|sums| *sums = sums.map(|sum| FADING * sum));
+        effect.fade();
         effect.include(&occurrence.finished());
         if self.0.len() > MOST_NAMES {
             let worth =

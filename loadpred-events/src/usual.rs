@@ -25,7 +25,7 @@ pub(crate) struct Usual {
     newest: i64,
     readings_in_newest: f32,
     readings: f64,
-    /// The mean load of the last hour, and of the last week.
+    /// The mean load of the last half hour, and of the last week.
     recent: f64,
     level: f64,
     /// The mean load of the last hours, and what the seasons had for them.
@@ -129,6 +129,16 @@ impl Usual {
         self.readings_in_newest += 1.0;
         let before = self.means[0].max(0.0);
         self.means[0] = before + (load as f32 - before) / self.readings_in_newest;
+        if self.readings_in_newest == 1.0 {
+            let week = self
+                .means
+                .iter()
+                .take((WEEK / self.slot).max(1) as usize)
+                .filter(|it| !it.is_nan());
+            let (sum, count) =
+                week.fold((0.0, 0.0), |(sum, count), &mean| (sum + f64::from(mean), count + 1.0));
+            self.level = sum / count;
+        }
     }
 
     fn follow_the_level(&mut self, local_seconds: i64, load: f64) {
@@ -141,7 +151,6 @@ impl Usual {
         };
         follow(&mut self.misfit, if self.readings > 1.0 { distance } else { 0.0 }, 2 * DAY, 14.0);
         follow(&mut self.recent, load, 1800, 1.0);
-        follow(&mut self.level, load, WEEK, 14.0);
         follow(&mut self.lately[0], load, DAY / 2, 1.3);
         follow(&mut self.lately[1], seasonal, DAY / 2, 1.3);
     }

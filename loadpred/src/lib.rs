@@ -29,6 +29,7 @@
 //! |---|---|
 //! | Follow many series | [`Fleet`] |
 //! | Plan for launches, holidays and incidents | [`Calendar`], [`Fleet::set_calendar`] |
+//! | Ask whether a workload fits on a machine | [`Summable`], [`Footprint`] |
 //! | Survive a restart | [`Persist`] |
 //! | Choose another method or a rule by name | [`Builtin`] |
 //! | Ask about another lead, or for the coming path | [`Forecaster::peak`], [`Forecaster::path`] |
@@ -81,13 +82,15 @@ pub use loadpred_correct::{Calibrate, Calibrated};
 pub use loadpred_events::{self as events, Calendar, Event};
 #[cfg(feature = "io")]
 pub use loadpred_io as io;
+pub use loadpred_sums::{Footprint, Summable};
 pub use saved::{FORMAT_VERSION, Persist};
 #[cfg(feature = "sites")]
 pub use site_plans::SitePlanner;
 pub use strategies::{AnyPredictor, AnyStrategy, Builtin, Config, Model, Registry, StrategyName};
 pub use {
     loadpred_auto as auto, loadpred_cloudmodel as cloudmodel, loadpred_core as parts,
-    loadpred_correct as correct, loadpred_nn as nn, loadpred_wavelet as wavelet,
+    loadpred_correct as correct, loadpred_nn as nn, loadpred_sums as sums,
+    loadpred_wavelet as wavelet,
 };
 
 /// The manual's code is tested with this crate's.
@@ -95,5 +98,6 @@ pub use {
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/embedding.md")]
 #[doc = include_str!("../../docs/events.md")]
+#[doc = include_str!("../../docs/packing.md")]
 #[doc = include_str!("../../docs/predictors.md")]
 struct Manual;

@@ -1,6 +1,7 @@
 mod clock;
 mod decision;
 mod events;
+mod footprint;
 mod intake;
 mod questions;
 mod sample;
