@@ -1,6 +1,7 @@
 """The docs' tables of accuracy, from wide CSV files: `benches/accuracy FOLDER [TABLE…]`."""
 
 import io
+import itertools
 import subprocess
 import sys
 import tempfile
@@ -13,13 +14,7 @@ import pandas as pd
 from .timing import RELEASE
 
 FILES = sorted(Path(sys.argv[1]).glob("*.csv"))
-# Each rule gets the best of these on each file, besides the knob that the sweep turns.
-RULE_SETTINGS = {
-    "hpa": [f'stabilisation = "{time}"' for time in ["5m", "1h", "6h", "1d"]],
-    "vpa": [f"percentile = {percentile}" for percentile in [90, 98, 99.5]],
-    "percentile": [f'window = "{time}"' for time in ["6h", "1d", "14d"]],
-    "n-sigma": [f'window = "{time}"' for time in ["2h", "10h", "2d", "7d"]],
-}
+HOLIDAYS = Path(sys.argv[1]).parent / "sites" / "holidays.csv"
 
 
 def backtest(path: Path, options: str, config: str = "") -> tuple[Any, Any]:
@@ -130,17 +125,57 @@ def band() -> Any:
 def slack() -> Any:
     """Slack when the next twelve steps' peak exceeds the allocation 1% of the time."""
 
-    def least(path: Path, name: str) -> Any:
-        configs = [f"[{name}]\n{setting}" for setting in RULE_SETTINGS.get(name, [])] or [""]
-        options = f"--strategy {name} --lead 12 --risk 1% --equal-violations"
-        return pd.concat(backtest(path, options, config)[0] for config in configs)[
-            "equal_slack"
-        ].min()
+    options = "--strategy auto,rules --lead 12 --risk 1% --equal-violations"
+    return pd.DataFrame({path.stem: backtest(path, options)[0]["equal_slack"] for path in FILES}).T
 
-    table = {
-        name: {path.stem: least(path, name) for path in FILES} for name in ["auto", *RULE_SETTINGS]
-    }
-    return pd.DataFrame(table)
+
+def bill() -> Any:
+    """`auto` beside a tuned `hpa` on each file's first 20 series, which fill 20 replicas each."""
+    rows = {}
+    for path, penalty, seen in itertools.product(FILES, [20, 100], ["", "--capped"]):
+        frame = pd.read_csv(path, index_col=0).iloc[:, :20]
+        with tempfile.NamedTemporaryFile(suffix=".csv") as scaled:
+            (20 * frame / frame[: int(0.7 * len(frame))].mean()).to_csv(scaled.name)
+            terms = f"--start-up 2 --unit 1 --min 1 --penalty {penalty} --risk {3 / penalty} {seen}"
+            bills = backtest(Path(scaled.name), f"--strategy auto,hpa --tune {terms}")[0]
+        ours, tuned, least = (bills.loc[name] for name in ["auto", "tuned hpa", "foresight"])
+        rows[seen or "demand", penalty, path.stem] = {
+            **(ours / tuned)[["bill", "money", "replica_hours", "starts", "unserved"]],
+            "waste": (ours["bill"] - least["bill"]) / (tuned["bill"] - least["bill"]),
+            "of default": ours["bill"] / bills.loc["hpa", "bill"],
+        }
+    table = pd.DataFrame(rows).T
+    for terms, files in table.groupby(level=[0, 1]):
+        table.loc[(*terms, "~all"), :] = np.exp(np.log(files).mean())
+    return table.sort_index()
+
+
+def holidays() -> Any:
+    """The error of the next day's path from each midnight, as a share of the load."""
+    (path,) = (path for path in FILES if path.stem == "snowflake-hourly")
+    frame = pd.read_csv(path, index_col=0, parse_dates=True)
+    days = [day for _, day in frame.groupby(pd.Grouper(freq="D"))]
+
+    def errors(*options: object) -> Any:
+        with tempfile.TemporaryDirectory() as folder:
+            command: list[Any] = [RELEASE / "loadpred", "forecast", "-", "--format=csv", *options]
+            command += ["--horizon=24", "--step=1h", "--state", Path(folder, "state")]
+            outputs = [
+                subprocess.check_output(command, input=day.to_csv().encode()) for day in days
+            ]
+        steps = pd.concat(pd.read_csv(io.BytesIO(it), parse_dates=["timestamp"]) for it in outputs)
+        steps = steps.astype({"series": str}).query("kind == 'path'")
+        points = steps.pivot(index="timestamp", columns="series", values="point")
+        return (points.reindex_like(frame) - frame).abs().sum(axis=1)
+
+    table = pd.DataFrame({"without": errors(), "with": errors("--events", HOLIDAYS)})
+    dates = pd.DatetimeIndex(table.index).normalize()
+    listed = pd.to_datetime(pd.read_csv(HOLIDAYS)["start"], utc=True)
+    is_after = dates.isin(listed + pd.Timedelta("1D"))
+    table["days"] = np.select([dates.isin(listed), is_after], ["holidays", "after"], "other")
+    sums = table.assign(load=frame.sum(axis=1))[28 * 24 :].groupby("days").sum()
+    sums.loc["holidays and after"] = sums.loc[["holidays", "after"]].sum()
+    return sums[["without", "with"]].div(sums["load"], axis=0)
 
 
 def sums() -> int:
@@ -150,7 +185,7 @@ def sums() -> int:
     return subprocess.call([*run, "--features=io", "--example=sum_accuracy", "--", *FILES])
 
 
-for table in [dlstm, cloud_markov, bounds, hold, risk, band, slack]:
+for table in [dlstm, cloud_markov, bounds, hold, risk, band, slack, bill, holidays]:
     if table.__name__ in sys.argv[2:] or not sys.argv[2:]:
         print(f"{table.__name__}\n{table().round(4).to_string()}\n", flush=True)
 if "sums" in sys.argv[2:] or not sys.argv[2:]:

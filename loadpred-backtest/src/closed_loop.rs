@@ -20,8 +20,8 @@ pub struct ClosedLoop {
     pub price: f64,
     /// What a start costs on top of its time. The default is the price of that time again.
     pub start_price: Option<f64>,
-    /// What unserved load costs, as a multiple of the price of serving it. The default is one over
-    /// the risk, which is about the penalty that makes that risk the best choice.
+    /// What unserved load costs, as a multiple of the price of serving it. The default is the lead
+    /// in steps over the risk, which is about the penalty that makes that risk the best choice.
     pub penalty: Option<f64>,
 }
 
@@ -30,6 +30,11 @@ impl ClosedLoop {
     pub fn new(start_up: impl Into<Span>) -> Self {
         let start_up = start_up.into();
         Self { start_up, is_capped: false, price: 1.0, start_price: None, penalty: None }
+    }
+
+    /// The default [`penalty`](Self::penalty).
+    pub fn penalty_for(target: Target) -> f64 {
+        target.lead() as f64 / target.risk().get()
     }
 }
 
@@ -93,7 +98,7 @@ impl Market {
         let price = Error::unless_in("price", terms.price, 1e-30..=MAX_LOAD)?;
         let start_price = terms.start_price.unwrap_or(price * start_up as f64 * hours(step));
         let start_price = Error::unless_in("start_price", start_price, amounts.clone())?;
-        let penalty = terms.penalty.unwrap_or(target.risk().get().recip());
+        let penalty = terms.penalty.unwrap_or(ClosedLoop::penalty_for(target));
         let penalty = Error::unless_in("penalty", penalty, amounts)?;
         Ok(Self { start_up, is_capped, step, price, start_price, penalty })
     }

@@ -14,6 +14,17 @@ fn the_listed_settings_are_the_defaults() {
     assert_eq!(with_toml(&Config::published(), listed, "the manual").unwrap(), Config::default());
 }
 
+#[test]
+fn the_manuals_settings_and_events_can_be_read() {
+    let block = |page: &'static str, kind| page.split("```").find_map(|it| it.strip_prefix(kind)).unwrap();
+    let folder = Folder::new();
+    folder.write("shop.toml", block(include_str!("../../docs/bills.md"), "toml"));
+    folder.write("plan.csv", block(include_str!("../../docs/events.md"), "csv"));
+    folder.write("t.csv", "time,batch-1\n2027-03-25 23:57,1\n2027-03-25 23:58,1\n");
+    let table = folder.succeeds("forecast t.csv --config shop.toml --strategy hpa --format csv");
+    assert!(table.contains("22:58:00Z") && table.contains("event holiday"), "{table}");
+}
+
 /// Runs the shell blocks that `is_wanted`, where `cargo run` stands for the built command.
 #[cfg(unix)]
 fn run_blocks(folder: &Folder, page: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
@@ -37,7 +48,7 @@ fn run_blocks(folder: &Folder, page: &str, is_wanted: impl Fn(&str) -> bool) -> 
 fn every_command_on_the_sample_runs() {
     let folder = Folder::new();
     folder.write("samples/shop.csv", include_str!("../../samples/shop.csv"));
-    let pages = [include_str!("../../README.md"), include_str!("../../docs/commands.md")].concat();
+    let pages = [include_str!("../../README.md"), include_str!("../../docs/commands.md"), include_str!("../../docs/bills.md")].concat();
     let outputs = run_blocks(&folder, &pages, |block| block.contains("samples/shop.csv"));
     assert!(outputs.len() >= 6 && outputs.iter().all(|output| !output.is_empty()));
 }

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use crate::{
     data::Readings,
     interrupt::interruptible,
-    options::{Options, from_json},
+    options::Options,
     raise, sentences,
     strategy::{checked, loading, strategy},
 };

@@ -12,7 +12,7 @@ use crate::{
     data::Readings,
     interrupt::interruptible,
     live::time,
-    options::{Options, from_json},
+    options::Options,
     raise, refuse,
     strategy::{checked, loading, strategy},
 };
@@ -24,10 +24,15 @@ pub(crate) struct Workload(Box<Forecaster<Recorded<AnyPredictor>>>);
 impl Workload {
     #[new]
     fn new(step: &str, zone: &str, given: &Bound<'_, PyAny>, options: &str) -> PyResult<Self> {
-        let options: Options = from_json(options)?;
-        let strategy = Summable(strategy(given, &options.config)?);
+        let options = Options::read(options)?;
+        let strategy = Summable(strategy(given, &options.config()?)?);
         let built = parse_duration(step).and_then(|step| {
-            options.added_to(Settings::new(step).time_zone(time_zone(zone)?)).build_with(&strategy)
+            let zone = time_zone(zone)?;
+            let services = options.services(&zone)?;
+            let settings = services.common.applied_to(Settings::new(step).time_zone(zone));
+            let mut forecaster = settings.build_with(&strategy)?;
+            forecaster.set_calendar(&services.calendar, "");
+            Ok(forecaster)
         });
         checked(built).map(|forecaster| Self(forecaster.into())).map_err(raise)
     }

@@ -190,3 +190,37 @@ def test_a_pue_column_gives_the_power_and_a_counter_is_warned_of():
     assert loadpred.sites(table)["power"].tolist() == pytest.approx([1080])
     with pytest.warns(UserWarning, match="only rises"):
         loadpred.forecast(np.arange(50.0), "last", step="1m")
+
+
+def flat(names: list[str], steps: int = 241) -> pd.DataFrame:
+    times = pd.date_range("2027-01-15", periods=steps, freq="5min", tz="UTC")
+    return pd.concat(pd.DataFrame({"unique_id": name, "ds": times, "y": 1.2}) for name in names)
+
+
+def test_a_file_of_settings_gives_each_series_its_own_bill(tmp_path):
+    settings = tmp_path / "loadpred.toml"
+    settings.write_text(
+        '[[load]]\nunit = "500m"\nstart_up = "10m"\npresent = { replicas = 10 }\n'
+        '[[load.series]]\nmatch = "db"\nunit = 2\n'
+    )
+    result = loadpred.backtest(
+        flat(["web", "db"]), ["last", "hpa"], history=0, settings=settings, price=0.5, tune=True
+    )
+    hours = result.series_bills.set_index(["unique_id", "strategy"])["replica_hours"].round()
+    assert hours["web", "foresight"] == 60 and hours["db", "foresight"] == 20
+    assert result.bills.set_index("strategy").loc["present", "money"] == pytest.approx(200)
+    assert list(result.tuned["strategy"]) == ["tuned hpa"] * 2
+
+
+def test_events_come_from_rows_or_a_file_and_can_be_replaced(tmp_path):
+    rows = [{"name": "launch", "start": "2027-01-15 20:05", "end": "2027-01-16", "factor": 3}]
+    pd.DataFrame(rows).to_csv(tmp_path / "plan.csv", index=False)
+    for events in [rows, tmp_path / "plan.csv"]:
+        (row,) = loadpred.forecast(flat(["web"]), events=events).itertuples()
+        assert (row.point, row.set_by) == (pytest.approx(3.6), "event launch")
+
+    forecaster = loadpred.Forecaster.fit(flat(["web"]), events=rows)
+    forecaster.set_events([])
+    assert forecaster.peak(1).point == pytest.approx(1.2)
+    with pytest.raises(ValueError, match="line 2.*factor"):
+        loadpred.forecast(flat(["web"]), events=[rows[0] | {"factor": 0}])

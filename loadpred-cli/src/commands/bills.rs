@@ -1,6 +1,10 @@
 //! A closed-loop backtest's bills as tables.
 
-use loadpred::{Span, backtest::Bill, run::Account};
+use loadpred::{
+    Span,
+    backtest::{Bill, ClosedLoop},
+    run::Account,
+};
 
 use super::standings::Standings;
 use crate::output::{Cell, Format, Table};
@@ -35,7 +39,7 @@ pub(crate) fn ranking(standings: &Standings<'_>, format: Format) -> Table {
     }
     let (target, terms) = (standings.target, standings.services.common);
     let lead = Span::Time(target.step() * target.lead() as u32);
-    let penalty = terms.penalty.unwrap_or(target.risk().get().recip());
+    let penalty = terms.penalty.unwrap_or(ClosedLoop::penalty_for(target));
     table.notes = vec![
         format!(
             "Sums over the series, after the history. Replicas are paid for from their order, and \

@@ -64,7 +64,7 @@ pub(crate) struct BillOptions {
     /// What a start costs on top of its time [default: the price of that time again]
     #[arg(long, value_name = "PRICE")]
     start_price: Option<f64>,
-    /// What unserved load costs, as a multiple of serving it [default: one over the risk]
+    /// What unserved load costs, as a multiple of serving it [default: the lead in steps over the risk]
     #[arg(long, value_name = "MULTIPLE")]
     penalty: Option<f64>,
     /// Strategies see only the load that was served, as they do with CPU

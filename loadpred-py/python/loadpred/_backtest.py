@@ -45,7 +45,12 @@ def name_of(strategy: object) -> str:
     return strategy if isinstance(strategy, str) else type(strategy).__name__
 
 
-def terms(history: History, keep_forecasts: bool = False, equal_violations: bool = False, tune: bool = False) -> str:
+def terms(
+    history: History,
+    keep_forecasts: bool = False,
+    equal_violations: bool = False,
+    tune: bool = False,
+) -> str:
     return json.dumps(
         {
             "history": text(history),

@@ -183,7 +183,11 @@ def sites(
     totals = readings(frame.assign(y=frame["total"]), None, timezone) if is_metered else None
     settings = to_json({"days": days, "risk": risk, **(config or {})})
     plans = pd.DataFrame(
-        json.loads(_native.sites(readings(frame, None, timezone), totals, settings, json.dumps(calendar(events))))
+        json.loads(
+            _native.sites(
+                readings(frame, None, timezone), totals, settings, json.dumps(calendar(events))
+            )
+        )
     )
     return like(data, plans.assign(day=pd.to_datetime(plans["day"], unit="s")))
 

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from os import PathLike, fspath
-from typing import Any, Protocol, TypedDict
+from typing import Any, Protocol, TypeAlias, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ History = float | Duration | datetime
 
 Amount = float | str
 """A number, or text such as "250m" or "64Mi"."""
-Events = str | PathLike[str] | pd.DataFrame | list[dict[str, Any]]
+Events: TypeAlias = str | PathLike[str] | pd.DataFrame | list[dict[str, Any]]
 """A CSV or iCalendar file, or rows with `name`, `start`, `end` and the optional columns."""
 
 WARNINGS_SHOWN = 10
