@@ -76,8 +76,9 @@ fn a_bill_is_set_against_the_present_settings_and_foresight() {
 #[test]
 fn a_rule_is_tuned_to_each_series_history() {
     let folder = Folder::new();
-    let cells =
-        |step: u32| format!("{},{}", 100 + step % 2, if step % 40 == 0 { 300 } else { 100 });
+    let cells = |step: u32| {
+        format!("{},{}", 100 + step % 2, if step.is_multiple_of(40) { 300 } else { 100 })
+    };
     folder.write("t.csv", &trace("calm,spiky", 0..1200, cells));
     let printed = folder.succeeds("backtest t.csv --strategy hpa --equal-violations");
     let setting = |series: &str, key: &str| -> f64 {

@@ -69,11 +69,11 @@ impl Calendar {
     }
 
     /// For each choice of series that picks none of these, its first event.
-    pub fn unmatched<'a>(&self, series: impl Iterator<Item = &'a str> + Clone) -> Vec<&Event> {
-        let mut tried = HashSet::new();
+    pub fn unmatched<'a>(&self, series: impl IntoIterator<Item = &'a str>) -> Vec<&Event> {
+        let (series, mut tried) = (Vec::from_iter(series), HashSet::new());
         let is_unmatched = |event: &&Event| {
             tried.insert(event.series.to_string())
-                && !series.clone().any(|name| event.series.matches(name))
+                && !series.iter().any(|name| event.series.matches(name))
         };
         self.events().iter().filter(is_unmatched).collect()
     }

@@ -76,15 +76,14 @@ fn assert_near(values: &[f64], wanted: f64, share: f64) {
     assert_eq!(far.map(|at| (at, values[at])), None, "not within {share} of {wanted}");
 }
 
-fn times(factor: f64, steps: &[Range<usize>]) -> impl Fn(usize) -> f64 {
-    move |step| wave(step) * if steps.iter().any(|it| it.contains(&step)) { factor } else { 1.0 }
+fn times(factor: f64, steps: Range<usize>) -> impl Fn(usize) -> f64 {
+    move |step| wave(step) * if steps.contains(&step) { factor } else { 1.0 }
 }
 
 #[test]
 fn a_launch_is_covered_before_it_starts_and_leaves_no_trace() {
     let (at, end) = (15 * DAY + 60, 15 * DAY + 90);
-    let launch = [at..end];
-    let load = series("web", 24, times(4.0, &launch));
+    let load = series("web", 24, times(4.0, at..end));
     let got = multiples(&load, &[event("launch", at..end).factor(4.0)], wave);
     assert_near(&got[8 * DAY..at - LEAD], 1.0, 1e-9);
     assert_near(&got[at - LEAD..end - 1], 4.0, 0.06);
@@ -95,8 +94,7 @@ fn a_launch_is_covered_before_it_starts_and_leaves_no_trace() {
 fn readings_correct_a_wrong_factor_upwards_at_once_and_downwards_slowly() {
     let (at, end) = (15 * DAY + 40, 15 * DAY + 100);
     for (truth, soon) in [(6.0, 6.0), (1.0, 2.2)] {
-        let launch = [at..end];
-        let load = series("web", 24, times(truth, &launch));
+        let load = series("web", 24, times(truth, at..end));
         let got = multiples(&load, &[event("launch", at..end).factor(3.0)], wave);
         assert_near(&got[at..at + 1], soon, 0.12);
         assert_near(&got[at + 20..end - LEAD], truth, 0.06);
@@ -146,8 +144,10 @@ fn a_series_that_has_seen_none_borrows_the_effect() -> Result<()> {
     let sales = [10 * DAY + 60..10 * DAY + 80, 20 * DAY + 60..20 * DAY + 80];
     let events =
         [event("sale", sales[0].clone()).series("old".parse()?), event("sale", sales[1].clone())];
-    let (old, new) =
-        (series("old", 21, times(3.0, &sales)), series("new", 21, |step| wave(step) / 50.0));
+    let (old, new) = (
+        series("old", 21, times(3.0, sales[0].clone())),
+        series("new", 21, |step| wave(step) / 50.0),
+    );
     let effects = Effects::of(&Calendar::new(events.clone())?, [&old], 15 * DAY as i64)?;
     let point = |effects| replay(&new, &events, effects)[sales[1].start - 1].0.point;
     assert_near(&[point(effects) / point(Effects::default())], 3.0, 0.05);
@@ -158,8 +158,7 @@ fn a_series_that_has_seen_none_borrows_the_effect() -> Result<()> {
 fn an_ignored_storm_is_served_and_an_ignored_outage_keeps_its_capacity() {
     let (at, end) = (15 * DAY + 60, 15 * DAY + 80);
     for (factor, served) in [(8.0, 8.0), (0.0, 1.0)] {
-        let incident = [at..end];
-        let load = series("web", 24, times(factor, &incident));
+        let load = series("web", 24, times(factor, at..end));
         let got = multiples(&load, &[event("incident", at..end).ignored()], wave);
         assert_near(&got[at..end - LEAD], served, 0.12);
         assert_near(&got[end..], 1.0, 0.1);

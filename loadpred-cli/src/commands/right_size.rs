@@ -13,7 +13,7 @@ use crate::{
     parallel::workers,
 };
 
-/// A pod's name without what its ReplicaSet, DaemonSet or StatefulSet adds. Their random parts have
+/// A pod's name without what its controller adds. Their random parts have
 /// no vowels.
 const WORKLOAD: &str =
     "(.+?)(?:(?:-[b-df-hj-np-tv-xz24-9]{6,10})?-[b-df-hj-np-tv-xz24-9]{5}|-[0-9]+)?";
@@ -71,8 +71,8 @@ impl Arguments {
             let requests = requests.and_then(|query| {
                 let found = source.asking(query, Some(3 * trace.grid().step())).read();
                 // A cluster need not run kube-state-metrics.
-                let warn = |cause| {
-                    eprintln!("warning: no present requests: {}", printable(&format!("{cause}")))
+                let warn = |cause: anyhow::Error| {
+                    eprintln!("warning: no present requests: {}", printable(&cause.to_string()));
                 };
                 found.map_err(warn).ok()
             });
