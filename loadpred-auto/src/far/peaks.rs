@@ -2,7 +2,7 @@
 //!
 //! So few such outcomes are independent that a network learns them by heart, and its bounds fail on
 //! any other series. This formula has sixty weights. Each quantile is a weighted mean of
-//! earlier peaks, plus the trend, plus margins. Every margin vanishes for a load that repeats itself,
+//! earlier peaks, plus the trend, plus margins. Every margin is small for a load that repeats itself,
 //! so such a load gets a bound close to its highest.
 
 use std::array;
@@ -70,7 +70,8 @@ impl Evidence {
         // How far the highest peaks are apart says how far the next record will go.
         let gap = share(peaks.eighth(8) - peaks.ranked(3.min(peaks.count() / 2)));
         let moves = share(watch.band.moves.slow() as f32);
-        let margins = [gap.sqrt(), share(scatter(means)).sqrt(), moves];
+        // Of the powers that suit the training traces, these leave least on a load that is only noise.
+        let margins = [gap.powf(0.9), share(scatter(means)).powf(0.6), moves.powf(1.5)];
         highest.is_finite().then(|| Self {
             loads: loads.map(|load| share(load - highest).min(0.0)),
             margins: margins.map(|margin| if margin > 0.0 { margin.min(2.0) } else { 0.0 }),
