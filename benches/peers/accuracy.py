@@ -4,13 +4,15 @@ import io
 import subprocess
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .timing import RELEASE
+from .timing import RELEASE, loadpred
+from .traces import counts, write
 
 FILES = sorted(Path(sys.argv[1]).glob("*.csv"))
 # Each rule gets the best of these on each file, besides the knob that the sweep turns.
@@ -22,6 +24,7 @@ RULE_SETTINGS = {
 }
 
 
+@cache
 def backtest(path: Path, options: str, config: str = "") -> tuple[Any, Any]:
     """The ranking and the scores."""
     with tempfile.TemporaryDirectory() as folder:
@@ -44,37 +47,80 @@ def over_files(options: str, config: str = "") -> Any:
     return rankings.groupby("strategy", sort=False).mean()
 
 
-def dlstm() -> Any:
-    def errors(options: str, config: str = "") -> Any:
-        return pd.concat(backtest(path, options, config)[1] for path in FILES)[
-            ["rmse", "rmspe", "mae"]
-        ]
+def relative_errors(paths: list[Path], options: str, config: str = "") -> Any:
+    """The next step's errors on each file, as shares of the last value's."""
 
-    # A padded bound leaves the predictor's point as it is.
-    last = errors("--strategy last+padded")
-    variants = {
-        "last value": last,
-        "published": errors("--strategy dlstm+padded --preset published"),
-        "default": errors("--strategy dlstm+padded"),
-        "default, no denoiser": errors("--strategy dlstm+padded", "denoise = false"),
-    }
-    relative = {name: np.exp(np.log(scores / last).mean()) for name, scores in variants.items()}
-    return pd.DataFrame(relative).T.assign(
-        median_rmspe=[one["rmspe"].median() for one in variants.values()]
-    )
+    def shares(path: Path) -> Any:
+        ours, last = backtest(path, options, config)[1], backtest(path, "--strategy last+raw")[1]
+        mae, last_mae = ((one["mae"] / one["mean_step"]).sum() for one in [ours, last])
+        return {"error": mae / last_mae, "rmse": geometric_mean(ours["rmse"] / last["rmse"])}
+
+    return pd.DataFrame({path.stem: shares(path) for path in paths}).T
+
+
+def geometric_mean(values: Any) -> Any:
+    return np.exp(np.log(values).mean())
+
+
+def site_errors(path: Path) -> dict[str, float]:
+    """The next day's error as a share of the load."""
+    table = pd.read_csv(path, parse_dates=["day"], dtype={"site": str})
+    load = table.pivot(index="day", columns="site", values="load").asfreq("1D")
+    guesses = {"naive": load.rolling(28, min_periods=1).mean().shift(1)}
+    for preset in ["published", "default"]:
+        with tempfile.NamedTemporaryFile(suffix=".csv") as output:
+            loadpred("sites", path, "--backtest", "--preset", preset, "--output", output.name)
+            rows = pd.read_csv(output.name, parse_dates=["day"], dtype={"site": str})
+        guesses[preset] = rows.pivot(index="day", columns="site", values="forecast")
+    scored = load.where(guesses["default"].reindex_like(load).notna())
+    total = scored.sum().sum()
+    return {name: (guess - scored).abs().sum().sum() / total for name, guess in guesses.items()}
+
+
+def methods() -> Any:
+    """Each method as published, as our default, and its naive baseline."""
+    rows: dict[str, Any] = {}
+    for method in ["dlstm", "cloud-markov"]:
+        errors = {
+            preset: relative_errors(FILES, f"--strategy {method}+raw --preset {preset}")
+            for preset in ["published", "default"]
+        }
+        for figure in ["error", "rmse"]:
+            means = {preset: geometric_mean(one[figure]) for preset, one in errors.items()}
+            rows[f"{method}: {figure}"] = means | {"naive": 1.0}
+    names = {"published": "last+corrected", "default": "last", "naive": "last+padded"}
+    bounded = over_files(f"--strategy {','.join(names.values())} --risk 5%")
+    for figure in ["violations", "cost"]:
+        rows[f"correction: {figure}"] = {key: bounded[figure][name] for key, name in names.items()}
+    for path in sorted(Path(sys.argv[1]).resolve().with_name("sites").glob("*daily.csv")):
+        rows[f"sites: {path.stem}"] = site_errors(path)
+    return pd.DataFrame(rows).T
+
+
+def denoiser() -> Any:
+    """`dlstm`'s error with and without its denoiser, on the files and on made-up noisy counts."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [*FILES, write(counts(10, 6000), Path(folder, "noisy-counts.csv"))]
+        table = {
+            (preset, config): relative_errors(
+                paths, f"--strategy dlstm+raw --preset {preset}", config
+            )["error"]
+            for preset in ["published", "default"]
+            for config in ["denoise = true", "denoise = false"]
+        }
+    return pd.DataFrame(table)
 
 
 def cloud_markov() -> Any:
-    def figures(basis: str, estimate: str) -> Any:
+    def error(basis: str, estimate: str) -> Any:
         config = f'[cloud-markov]\nbasis = "{basis}"\nestimate = "{estimate}"'
-        return over_files("--strategy cloud-markov+padded", config)["error"].iloc[0]
+        errors = relative_errors(FILES, "--strategy cloud-markov+raw", config)
+        return geometric_mean(errors["error"])
 
     estimates = ["draw", "expectation", "median"]
-    table = {
-        basis: {one: figures(basis, one) for one in estimates} for basis in ["levels", "changes"]
-    }
-    published = over_files("--strategy cloud-markov+padded --preset published")["error"].iloc[0]
-    return pd.DataFrame(table).assign(published=published)
+    return pd.DataFrame(
+        {basis: {one: error(basis, one) for one in estimates} for basis in ["levels", "changes"]}
+    )
 
 
 def bounds() -> Any:
@@ -150,7 +196,7 @@ def sums() -> int:
     return subprocess.call([*run, "--features=io", "--example=sum_accuracy", "--", *FILES])
 
 
-for table in [dlstm, cloud_markov, bounds, hold, risk, band, slack]:
+for table in [methods, denoiser, cloud_markov, bounds, hold, risk, band, slack]:
     if table.__name__ in sys.argv[2:] or not sys.argv[2:]:
         print(f"{table.__name__}\n{table().round(4).to_string()}\n", flush=True)
 if "sums" in sys.argv[2:] or not sys.argv[2:]:

@@ -22,6 +22,13 @@ def frame(series: int, steps: int, step: str = "5min") -> pd.DataFrame:
     return pd.DataFrame(columns, times, pd.Index([f"vm-{n}" for n in range(series)], name="host"))
 
 
+def counts(series: int, steps: int) -> pd.DataFrame:
+    """Requests that arrive at random, at a rate of 1 to 40 a step that follows the day."""
+    table = frame(series, steps)
+    rates = np.outer(2 + np.sin(np.arange(steps) * 2 * np.pi / 288), np.geomspace(1, 13, series))
+    return pd.DataFrame(np.random.default_rng(0).poisson(rates), table.index, table.columns)
+
+
 def write(
     table: pd.DataFrame, path: Path, long: bool = False, quoting: int = csv.QUOTE_MINIMAL
 ) -> Path:

@@ -44,17 +44,20 @@ impl Cloud {
     /// The backward generator: the cloud that these values are drops of. A half cloud is centred
     /// on their end. A variance below `En²` gives an `He` of zero. `None` if there are no values.
     pub fn backward(values: &[f64], side: Side) -> Option<Self> {
-        let (first, count) = (*values.first()?, values.len() as f64);
-        let mean =
-            |of: &dyn Fn(f64) -> f64| values.iter().map(|&value| of(value)).sum::<f64>() / count;
+        let first = *values.first()?;
         let ex = match side {
-            Side::Both => first + mean(&|value| value - first),
+            Side::Both => first + mean(values, |value| value - first),
             Side::Above => values.iter().copied().fold(first, f64::min),
             Side::Below => values.iter().copied().fold(first, f64::max),
         };
-        let en = FRAC_PI_2.sqrt() * mean(&|value| (value - ex).abs());
-        let he = (mean(&|value| (value - ex).powi(2)) - en * en).max(0.0).sqrt();
-        Some(Self { ex, en, he, side })
+        Some(Self::around(ex, values, side))
+    }
+
+    /// The cloud with this centre that the values are drops of. There is at least one.
+    pub(crate) fn around(ex: f64, values: &[f64], side: Side) -> Self {
+        let en = FRAC_PI_2.sqrt() * mean(values, |value| (value - ex).abs());
+        let he = (mean(values, |value| (value - ex).powi(2)) - en * en).max(0.0).sqrt();
+        Self { ex, en, he, side }
     }
 
     /// The forward generator: draws a spread from `N(En, He²)`, and a value with that spread.
@@ -107,4 +110,8 @@ impl Cloud {
             Side::Below => 1.0 + signed.min(0.0),
         }
     }
+}
+
+fn mean(values: &[f64], of: impl Fn(f64) -> f64) -> f64 {
+    values.iter().map(|&value| of(value)).sum::<f64>() / values.len() as f64
 }

@@ -1,4 +1,4 @@
-use loadpred_core::Span;
+use loadpred_core::{Span, saved::tagged};
 use serde::{Deserialize, Serialize};
 
 /// What the clouds are made of.
@@ -9,6 +9,17 @@ pub enum Basis {
     Levels,
     /// The change from the reading before.
     Changes,
+}
+
+/// Where a cloud's `Ex` is put.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Centre {
+    /// As published: at its peak of the histogram.
+    Peak,
+    /// At the mean of its values.
+    #[default]
+    Mean,
 }
 
 /// How the next clouds' weights become one value.
@@ -58,6 +69,12 @@ pub struct CloudMarkovConfig {
     pub joint: bool,
     /// Decides [`Estimator::Draw`].
     pub seed: u64,
+    /// Where a cloud's `Ex` is put.
+    #[serde(deserialize_with = "tagged::added")]
+    pub centre: Centre,
+    /// Whether the bound is steadied by a [`Tail`](loadpred_core::Tail).
+    #[serde(deserialize_with = "tagged::added")]
+    pub pooled_tail: bool,
 }
 
 impl Default for CloudMarkovConfig {
@@ -66,28 +83,33 @@ impl Default for CloudMarkovConfig {
             basis: Basis::Changes,
             estimate: Estimator::Median,
             ahead: Ahead::Counted,
-            widest: 0.08,
-            overlap: 0.9,
+            widest: 0.05,
+            overlap: 1.0,
             learn: true,
             forget: true,
             half_life: Span::Steps(1000),
             joint: true,
             seed: 0,
+            centre: Centre::Mean,
+            pooled_tail: true,
         }
     }
 }
 
 impl CloudMarkovConfig {
-    /// The published method: clouds of levels, fitted once, and the seeded draw.
+    /// The published method: clouds of changes at the histogram's peaks, fitted once, and the
+    /// seeded draw. Its description gives no widths, so they are its best on the training traces.
     pub fn published() -> Self {
         Self {
-            basis: Basis::Levels,
+            basis: Basis::Changes,
+            centre: Centre::Peak,
             estimate: Estimator::Draw,
             ahead: Ahead::Powers,
-            widest: 0.25,
-            overlap: 0.5,
+            widest: 0.04,
+            overlap: 1.0,
             learn: false,
             forget: false,
+            pooled_tail: false,
             ..Self::default()
         }
     }

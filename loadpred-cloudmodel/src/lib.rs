@@ -30,6 +30,6 @@ mod states;
 mod transitions;
 
 pub use cloud::{Cloud, CloudDrop, Side};
-pub use config::{Ahead, Basis, CloudMarkovConfig, Estimator};
+pub use config::{Ahead, Basis, Centre, CloudMarkovConfig, Estimator};
 pub use model::CloudMarkov;
 pub use states::MAX_METRICS;

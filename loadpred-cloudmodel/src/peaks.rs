@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Basis, Cloud, CloudMarkovConfig, Side, cloud::REACH};
+use crate::{Basis, Centre, Cloud, CloudMarkovConfig, Side, cloud::REACH};
 
 const BINS: usize = 75;
 /// A cloud with less than this share of its neighbour's values may be just that one's tail.
@@ -21,7 +21,14 @@ pub(crate) fn clouds(mut values: Vec<f64>, config: &CloudMarkovConfig) -> Vec<Cl
     values.sort_unstable_by(f64::total_cmp);
     let edges = bin_edges(&values, config.basis);
     let group = |run: Range<usize>, side| {
-        Some(Group { cloud: Cloud::backward(&values[run.clone()], side)?, values: run })
+        let drops = &values[run.clone()];
+        let cloud = match (config.centre, side) {
+            (Centre::Peak, Side::Both) => {
+                Cloud::around(values[peak_within(&run, &edges)?], drops, side)
+            }
+            _ => Cloud::backward(drops, side)?,
+        };
+        Some(Group { cloud, values: run })
     };
     let mut groups: Vec<Group> = peaks(&edges, config.widest)
         .into_iter()
@@ -71,6 +78,13 @@ fn bin_edges(sorted: &[f64], basis: Basis) -> [usize; BINS + 1] {
             (axis(value) - low) / (high - low) < bin as f64 / BINS as f64
         }),
     })
+}
+
+/// The place of the middle value of a run's fullest bin. The bin's own middle would miss a value
+/// that many readings share, such as a change of zero.
+fn peak_within(run: &Range<usize>, edges: &[usize; BINS + 1]) -> Option<usize> {
+    let bins = edges.array_windows().filter(|[start, _]| run.contains(start));
+    bins.max_by_key(|[start, end]| end - start).map(|[start, end]| start.midpoint(*end))
 }
 
 /// Takes out the highest peak with its slopes, again and again. A peak at an end is a half cloud.

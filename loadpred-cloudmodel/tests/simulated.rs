@@ -22,6 +22,18 @@ fn point(model: &CloudMarkov) -> f64 {
     model.prediction().expect("a prediction").point
 }
 
+/// The published method on levels, with clouds as wide as the states of [`chain`].
+fn of_levels() -> CloudMarkovConfig {
+    let (basis, centre) = (Basis::Levels, Centre::Mean);
+    CloudMarkovConfig {
+        basis,
+        centre,
+        widest: 0.25,
+        overlap: 0.5,
+        ..CloudMarkovConfig::published()
+    }
+}
+
 /// It ends at the centre of the first state.
 fn chain() -> Series {
     let (mut rng, mut state) = (Xoshiro256PlusPlus::seed_from_u64(1), 0);
@@ -62,7 +74,7 @@ fn membership_and_overlap_match_worked_examples() {
 
 #[test]
 fn fitting_recovers_the_states_and_the_matrix_of_a_chain() -> Result<()> {
-    let model = start(CloudMarkovConfig::published(), Horizon::At(1), &chain())?;
+    let model = start(of_levels(), Horizon::At(1), &chain())?;
     assert_eq!(model.clouds().len(), 3, "{model}");
     for (from, cloud) in model.clouds().iter().enumerate() {
         assert!((cloud.ex - CENTRES[from]).abs() < 0.1 && (cloud.en - 2.0).abs() < 0.1, "{model}");
@@ -75,6 +87,26 @@ fn fitting_recovers_the_states_and_the_matrix_of_a_chain() -> Result<()> {
 }
 
 #[test]
+fn a_published_cloud_is_of_changes_and_sits_at_their_peak() -> Result<()> {
+    // A rise has a triangular density that peaks at 14, and a mean of 18.
+    let (mut rng, mut load) = (Xoshiro256PlusPlus::seed_from_u64(0), 0.0);
+    let rises = rand_distr::Triangular::new(10.0, 30.0, 14.0).unwrap();
+    let next = |_| {
+        load += rng.sample(rises);
+        load
+    };
+    let history = series(&(0..20_000).map(next).collect::<Vec<_>>());
+    let config = CloudMarkovConfig { widest: 1.0, overlap: 0.5, ..CloudMarkovConfig::published() };
+    for (config, ex) in
+        [(config, 14.0), (CloudMarkovConfig { centre: Centre::Mean, ..config }, 18.0)]
+    {
+        let model = start(config, Horizon::At(1), &history)?;
+        assert!(model.clouds().last().is_some_and(|cloud| (cloud.ex - ex).abs() < 1.0), "{model}");
+    }
+    Ok(())
+}
+
+#[test]
 fn two_steps_ahead_is_the_square_of_the_matrix_either_way() -> Result<()> {
     // The first row of the square is 0.69, 0.21 and 0.10.
     for (ahead, estimate) in [
@@ -82,7 +114,7 @@ fn two_steps_ahead_is_the_square_of_the_matrix_either_way() -> Result<()> {
         (Ahead::Counted, Estimator::Expectation),
         (Ahead::Powers, Estimator::Draw),
     ] {
-        let config = CloudMarkovConfig { ahead, estimate, ..CloudMarkovConfig::published() };
+        let config = CloudMarkovConfig { ahead, estimate, ..of_levels() };
         let got = point(&start(config, Horizon::At(2), &chain())?);
         assert!((got - 32.8).abs() < 0.6, "{ahead:?} {estimate:?}: {got}");
     }
@@ -145,7 +177,7 @@ fn counts_forget_an_old_habit() -> Result<()> {
 
 #[test]
 fn a_constant_history_is_one_state_and_a_dead_end_stays_put() -> Result<()> {
-    for config in [CloudMarkovConfig::default(), CloudMarkovConfig::published()] {
+    for config in [CloudMarkovConfig::default(), of_levels()] {
         let constant = start(config, Horizon::Within(3), &series(&[42.0; 50]))?;
         assert_eq!(constant.clouds().len(), 1);
         assert!((point(&constant) - 42.0).abs() < 1e-9);

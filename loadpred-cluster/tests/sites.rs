@@ -66,6 +66,19 @@ fn the_bound_holds_for_a_few_sites_with_few_days() -> Result<()> {
 }
 
 #[test]
+fn the_published_network_suits_a_small_site_beside_a_large_one() -> Result<()> {
+    let sizes = [5.0, 300.0, 20_000.0];
+    let site = |size: f64| Site::new(series(|day| size * (0.98 + (day * day % 5) as f64 / 100.0)));
+    let sites: Vec<_> = sizes.into_iter().map(site).collect::<Result<_>>()?;
+    let plans = DemandConfig::published().fit(&sites, 280)?.plan(&sites, 279, 1)?;
+    assert_eq!(plans.len(), 3);
+    for (plan, size) in plans.iter().zip(sizes) {
+        assert!(!plan.is_plain && (plan.forecast / size - 1.0).abs() < 0.05, "{plan:?}");
+    }
+    Ok(())
+}
+
+#[test]
 fn later_days_change_no_plan() -> Result<()> {
     let whole = sites()?;
     let cut: Vec<_> =

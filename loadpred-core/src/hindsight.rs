@@ -16,8 +16,7 @@ pub struct Hindsight {
 impl Hindsight {
     /// `overfit` is the share by which a range must widen if the history had one violation to show.
     pub fn new(target: Target, history: &Series, overfit: f64) -> Self {
-        let violations =
-            history.count() as f64 * target.risk().get() / target.horizon().width() as f64;
+        let violations = violations_in(history, target);
         let until = history.readings().next_back().map_or(i64::MIN, |last| last.local_seconds);
         Self { until, widening: 1.0 + overfit / violations.max(1.0).sqrt() }
     }
@@ -32,4 +31,9 @@ impl Hindsight {
         let widening = if reading.local_seconds < self.until { 1.0 } else { self.widening };
         prediction.map(|value| prediction.point + widening * (value - prediction.point))
     }
+}
+
+/// How many separate violations of a true bound a history has to show.
+pub(crate) fn violations_in(history: &Series, target: Target) -> f64 {
+    history.count() as f64 * target.risk().get() / target.horizon().width() as f64
 }

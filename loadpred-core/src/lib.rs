@@ -66,6 +66,7 @@ mod seasonal;
 mod series;
 mod span;
 mod strategy;
+mod tail;
 mod target;
 mod trace;
 
@@ -91,5 +92,6 @@ pub use seasonal::{Seasonal, SeasonalConfig};
 pub use series::Series;
 pub use span::{Span, parse_duration};
 pub use strategy::Strategy;
+pub use tail::Tail;
 pub use target::{Horizon, Target};
 pub use trace::Trace;

@@ -93,7 +93,7 @@ impl Target {
 
     /// The reading's place on the local clock, in steps. Unlike its index, this jumps when the
     /// clocks change, so a daily job stays a whole number of days apart.
-    pub(crate) fn local_index(self, reading: Reading<'_>) -> i64 {
+    pub fn local_index(self, reading: Reading<'_>) -> i64 {
         if self.step.subsec_nanos() != 0 {
             return reading.index;
         }

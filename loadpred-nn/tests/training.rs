@@ -3,7 +3,7 @@
 use std::{ops::ControlFlow, time::Duration};
 
 use loadpred_core::{
-    Error, Horizon, Prediction, Predictor, Result, Risk, Series, Strategy, Target,
+    Denoiser, Error, Horizon, Prediction, Predictor, Result, Risk, Series, Strategy, Target,
 };
 use loadpred_nn::*;
 use loadpred_wavelet::ThresholdDenoiser;
@@ -34,6 +34,29 @@ fn dlstm_learns_a_step_ahead_and_a_peak() -> Result<()> {
 fn the_published_preset_learns_through_dropout() -> Result<()> {
     let zigzag = (0..2000).map(|step| f64::from(step % 2 * 10)).collect();
     assert!(point(DlstmConfig::published(), Horizon::At(1), zigzag)?.abs() < 1.0);
+    Ok(())
+}
+
+/// Takes out every spike.
+#[derive(Clone)]
+struct Capped;
+
+impl Denoiser for Capped {
+    fn denoise(&mut self, window: &mut [f64]) -> Result<()> {
+        window.iter_mut().for_each(|load| *load = load.min(10.0));
+        Ok(())
+    }
+}
+
+#[test]
+fn the_published_preset_takes_its_scale_and_labels_from_the_denoised_load() -> Result<()> {
+    // Denoised, this is a zigzag between 0 and 10, which is about to rise.
+    let loads = (0..2001).map(|step| f64::from(step % 2 * 10 + u32::from(step % 6 == 1) * 5000));
+    let (history, target) =
+        (Series::regular("", STEP, loads.collect())?, Target::peak(STEP, 1, 0.01)?);
+    let predictor =
+        DlstmConfig::published().behind(Some(Capped)).fit_and_observe(target, &history)?;
+    assert!(predictor.prediction().is_some_and(|next| (next.point - 10.0).abs() < 1.0));
     Ok(())
 }
 

@@ -1,4 +1,7 @@
-//! Each of the four methods alone, through its own crate's interface.
+//! The four methods in one chain, joined only by the five traits.
+//!
+//! A `Denoiser` feeds a deep LSTM, which is the `Predictor`. A `Compensator` pads its point, the
+//! cloud model limits that as a `RangeEstimator`, and k-means is the `Classifier` of the results.
 //!
 //! ```text
 //! cargo run --release -p loadpred --features io,sites --example methods -- samples/shop.csv
@@ -6,42 +9,51 @@
 #![expect(clippy::print_stdout, reason = "it prints its result")]
 
 use loadpred::{
-    Predictor, Result, Series, Strategy, Target,
+    Prediction, Predictor, Reading, Result, Series, Strategy, Target,
     cloudmodel::CloudMarkovConfig,
-    cluster::{DemandConfig, Site},
-    correct::CorrectionConfig,
+    cluster::{KMeansConfig, Tier},
+    correct::{BurstPadding, Corrected, CorrectionRule},
     io::ReadOptions,
     nn::DlstmConfig,
-    parts::Last,
+    parts::{Classifier, Outcome, Range, RangeEstimator},
     wavelet::DenoiserConfig,
 };
+use ndarray::{Array1, Axis};
+
+/// Limits one predictor by the range of another.
+struct SecondOpinion<P>(P);
+
+impl<P: Predictor> RangeEstimator for SecondOpinion<P> {
+    fn observe(&mut self, reading: Reading<'_>, _: Option<Outcome>) {
+        self.0.observe(reading);
+    }
+
+    fn range(&self, _: &Prediction) -> Option<Range> {
+        self.0.prediction()?.range
+    }
+}
+
+/// A function like this is a `Strategy`, so the whole chain can be backtested or run live.
+fn chain(target: Target, history: &Series) -> Result<impl Predictor + use<>> {
+    let denoiser = DenoiserConfig::default().build()?;
+    let network = DlstmConfig::default().behind(Some(denoiser)).fit(target, history)?;
+    let clouds = SecondOpinion(CloudMarkovConfig::default().fit(target, history)?);
+    Ok(Corrected::new(network, BurstPadding::new(100)?, clouds, CorrectionRule::default(), target))
+}
 
 fn main() -> Result<()> {
     let trace = ReadOptions::default().read(&std::env::args().skip(1).collect::<Vec<_>>())?;
-    let (history, target) = (&trace.series()[0], Target::peak(trace.grid().step(), 1, 0.05)?);
-
-    let dlstm = DlstmConfig::default().behind(Some(DenoiserConfig::default().build()?));
-    println!(
-        "Wavelet denoising and a deep LSTM: {:.0?}\n",
-        dlstm.fit_and_observe(target, history)?.prediction()
-    );
-
-    let corrected = |target, history: &Series| {
-        CorrectionConfig::default().corrected(Last::default(), target, history)
+    let target = Target::peak(trace.grid().step(), 1, 0.05)?;
+    let bound = |history| {
+        let next = chain.fit_and_observe(target, history)?.prediction();
+        Ok(next.map_or(f64::NAN, |next| next.upper()))
     };
-    println!("Error correction: {:.0?}\n", corrected.fit_and_observe(target, history)?.stages());
+    let bounds = trace.series().iter().map(bound).collect::<Result<Array1<_>>>()?;
 
-    println!("{}", CloudMarkovConfig::published().fit_and_observe(target, history)?);
-
-    let sites: Vec<_> = trace.series().iter().cloned().map(Site::new).collect::<Result<_>>()?;
-    let tomorrow = sites[0].series().indices().end;
-    for plan in DemandConfig::default().fit(&sites, tomorrow)?.plan(&sites, tomorrow - 1, 1)? {
-        println!(
-            "{} tomorrow: {:.0}, tier {}",
-            sites[plan.site].series().name(),
-            plan.forecast,
-            plan.tier
-        );
+    let tiers = KMeansConfig::default().fit(&bounds.view().insert_axis(Axis(1)))?;
+    for (series, bound) in trace.series().iter().zip(bounds) {
+        let tier = Tier { rank: tiers.classify(&[bound])?.0, of: tiers.centres().nrows() };
+        println!("{}: allocate {bound:.0}, tier {tier}", series.name());
     }
     Ok(())
 }

@@ -47,12 +47,16 @@
 //! | `sites` | The module `cluster`: each data-centre site's demand, power and tier |
 //! | `config` | `strategies::with_toml`: settings from TOML |
 //! | `merge-weights` | The correction's merge weights, by least squares or a linear programme |
+//! | `lapack` | Those least squares through the system's LAPACK, which it links |
+//! | `periods` | `periods`, which finds the lengths after which a history repeats itself |
 //! | `train` | `auto::Recipe`, which adapts `auto` to a fleet |
 //! | `cuda` | Training on an NVIDIA GPU: see [`nn::Device`]. It needs the CUDA toolkit. |
 //! | `candle` | The GPU's code path on Candle's CPU device, for tests |
 
 mod fleet;
 mod forecaster;
+#[cfg(feature = "periods")]
+mod periods;
 #[cfg(feature = "run")]
 pub mod run;
 pub mod saved;
@@ -78,6 +82,8 @@ pub use loadpred_correct::{Calibrate, Calibrated};
 #[cfg(feature = "io")]
 pub use loadpred_io as io;
 pub use loadpred_sums::{Footprint, Summable};
+#[cfg(feature = "periods")]
+pub use periods::{Period, periods};
 pub use saved::{FORMAT_VERSION, Persist};
 pub use strategies::{AnyPredictor, AnyStrategy, Builtin, Config, Model, Registry, StrategyName};
 pub use {

@@ -144,12 +144,22 @@ fn auto_of_format_1_still_covers_a_nightly_and_a_weekly_job() -> Result<()> {
     Ok(())
 }
 
+/// The settings with which the fleet of this format was fitted.
+fn stored_settings() -> Config {
+    let mut config = Config::default();
+    let Config { dlstm, cloud_markov, .. } = &mut config;
+    (dlstm.inputs, dlstm.training) = (nn::DlstmInputs::Scales, nn::Training::default());
+    (dlstm.window, dlstm.layers, dlstm.hidden) = (12, 2, 16);
+    (cloud_markov.widest, cloud_markov.overlap, cloud_markov.pooled_tail) = (0.08, 0.9, false);
+    config
+}
+
 /// A fleet of every strategy, as this format stored it at step 100.
 fn every_strategy() -> Result<Fleet<String>> {
     let settings =
         Forecaster::builder(HOUR).lead(3).unit(2.0).hold(4).time_zone(time_zone("Europe/Berlin")?);
     let mut fleet = Fleet::new(settings.build()?)?;
-    for strategy in Registry::default().select(["all"])? {
+    for strategy in Registry::new(stored_settings()).select(["all"])? {
         fleet.insert(strategy.name().into(), settings.fit(&strategy, &history(100)?)?);
     }
     fleet.entry("young".into()).backfill_series(&history(100)?.slice(80..100))?;

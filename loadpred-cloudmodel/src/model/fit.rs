@@ -1,4 +1,4 @@
-use loadpred_core::{Error, Hindsight, Ledger, Result, Series, Strategy, Target};
+use loadpred_core::{Error, Hindsight, Ledger, Result, Series, Strategy, Tail, Target};
 use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
 
 use super::Counted;
@@ -10,6 +10,8 @@ use crate::{
 const FEWEST_READINGS: usize = 12;
 /// See [`Hindsight::new`]. It was measured on the training traces.
 const OVERFIT: f64 = 0.3;
+/// See [`Tail::new`]. It was measured on the training traces.
+const EVEN_AT: f64 = 400.0;
 
 impl Strategy for CloudMarkovConfig {
     type Predictor = CloudMarkov;
@@ -64,6 +66,7 @@ impl Strategy for CloudMarkovConfig {
             latest: Default::default(),
             previous: None,
             prediction: None,
+            tail: self.pooled_tail.then(|| Tail::new(target, history, EVEN_AT)),
             weights: Default::default(),
         };
         history.readings().for_each(|reading| model.follow(reading, true));

@@ -1,7 +1,9 @@
 mod fit;
 mod predict;
 
-use loadpred_core::{Hindsight, Ledger, Prediction, Predictor, Reading, Result, Target};
+use loadpred_core::{
+    Hindsight, Ledger, Prediction, Predictor, Reading, Result, Tail, Target, saved::tagged,
+};
 use rand::rngs::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +36,8 @@ pub struct CloudMarkov {
     latest: [Option<f64>; MAX_METRICS],
     previous: Option<(i64, State)>,
     prediction: Option<Prediction>,
+    #[serde(default, deserialize_with = "tagged::added")]
+    tail: Option<Tail>,
     /// The current memberships, and room to work them out.
     #[serde(skip)]
     weights: [Vec<(State, f64)>; 2],
@@ -134,9 +138,12 @@ impl Predictor for CloudMarkov {
         self.follow(reading, self.config.learn && !self.hindsight.covers(reading));
         let at_once = self.target.lead() == 1 || self.counted.is_some();
         let value = if at_once { self.predict_at_once() } else { self.predict_by_powers() };
-        let anchor = self.config.anchor(reading.load);
-        let prediction =
-            value.map(|value| self.hindsight.widen(value.map(|value| anchor + value), reading));
+        let (anchor, risk) = (self.config.anchor(reading.load), self.target.risk());
+        let prediction = value.map(|value| {
+            let own = value.map(|value| anchor + value);
+            let steadied = self.tail.as_mut().map_or(own, |tail| tail.steady(own, reading, risk));
+            self.hindsight.widen(steadied, reading)
+        });
         // Where nothing has ever followed the present, the load is taken to stay, with no range
         // known.
         self.prediction = prediction.or(Some(Prediction::point(reading.load)));

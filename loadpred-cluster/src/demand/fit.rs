@@ -68,7 +68,13 @@ impl DemandConfig {
             let network = (suited.len() >= FEWEST_EXAMPLES)
                 .then(|| self.train(&suited, largest))
                 .transpose()?;
-            Ok(Demand { config: self.clone(), network, margin, largest })
+            Ok(Demand {
+                config: self.clone(),
+                network,
+                margin,
+                largest,
+                is_in_each_sites_unit: true,
+            })
         };
         // A network's errors on its own examples are too small, so a trial one is asked about later
         // days.
@@ -83,15 +89,12 @@ impl DemandConfig {
     }
 
     fn train(&self, suited: &[&Example], largest: f64) -> Result<Mlp> {
-        let published = self.inputs == SiteInputs::Features;
-        // A large site's error matters more, but in full proportion a few sites would be all it
-        // learns from.
-        let importance = |Example { view, .. }: &Example| {
-            if published {
-                1.0
-            } else {
-                view.level.powf(0.75) * (view.unit() / view.level).min(0.2)
-            }
+        let importance = |Example { view, .. }: &Example| match self.inputs {
+            // So that the loss is the squared error of the load itself.
+            SiteInputs::Features => view.frame(self.inputs).1.powi(2),
+            // A large site's error matters more, but in full proportion a few sites would be all it
+            // learns from.
+            SiteInputs::Days => view.level.powf(0.75) * (view.unit() / view.level).min(0.2),
         };
         let usual =
             suited.iter().map(|example| importance(example)).sum::<f64>() / suited.len() as f64;
@@ -99,7 +102,7 @@ impl DemandConfig {
         let width = inputs(suited[0]).len();
         let mut examples = Examples::new(width);
         for example in suited {
-            let (anchor, unit) = example.view.frame(self.inputs, largest);
+            let (anchor, unit) = example.view.frame(self.inputs);
             let value = ((example.load - anchor) / unit).clamp(-1e4, 1e4) as f32;
             examples.push(
                 &inputs(example),

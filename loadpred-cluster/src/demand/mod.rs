@@ -3,7 +3,7 @@ mod fit;
 mod view;
 
 pub use config::{DemandConfig, SiteInputs};
-use loadpred_core::{Classifier, Error, Result};
+use loadpred_core::{Classifier, Error, Result, saved::tagged};
 use loadpred_nn::Mlp;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
@@ -19,6 +19,9 @@ pub struct Demand {
     /// The distance from a forecast to its bound, in the site's own spreads.
     margin: f64,
     largest: f64,
+    /// The published network of a format 1 file gives a share of `largest`, for any site.
+    #[serde(deserialize_with = "tagged::added")]
+    is_in_each_sites_unit: bool,
 }
 
 /// What to expect of one site on one day.
@@ -105,7 +108,10 @@ impl Demand {
         let forecast = |(view, ahead): (&View, i64)| {
             let output = if is_plain(view) { None } else { outputs.next() };
             let Some(output) = output else { return (view.plain(ahead), true) };
-            let (anchor, unit) = view.frame(kind, largest);
+            let (anchor, unit) = match (kind, self.is_in_each_sites_unit) {
+                (SiteInputs::Features, false) => (0.0, largest),
+                _ => view.frame(kind),
+            };
             (anchor + unit * f64::from(output), false)
         };
         Ok(questions.map(forecast).collect())

@@ -88,19 +88,28 @@ impl View {
     }
 
     /// The load that a network's output of zero stands for, and the size of an output of one.
-    /// `largest` is the highest load of all that it was fitted on.
-    pub(super) fn frame(&self, kind: SiteInputs, largest: f64) -> (f64, f64) {
-        if kind == SiteInputs::Features { (0.0, largest) } else { (self.plain(0), self.unit()) }
+    ///
+    /// In one unit for all sites, a network's own roughness would exceed a small site's whole load.
+    pub(super) fn frame(&self, kind: SiteInputs) -> (f64, f64) {
+        match kind {
+            SiteInputs::Features => (self.mean(), self.mean().abs().max(self.level)),
+            SiteInputs::Days => (self.plain(0), self.unit()),
+        }
     }
 
+    fn mean(&self) -> f64 {
+        self.readings().sum::<f64>() / self.readings().count() as f64
+    }
+
+    /// `largest` is the highest load of all that the network was fitted on.
     pub(super) fn inputs(&self, kind: SiteInputs, ahead: i64, largest: f64) -> Vec<f32> {
         let Fluctuation { deviation, skewness, kurtosis, trend } = self.fluctuation;
         let mut inputs = vec![deviation, skewness / 5.0, kurtosis / 20.0, trend * 10.0];
         if kind == SiteInputs::Features {
-            inputs.push(self.readings().sum::<f64>() / self.readings().count() as f64 / largest);
+            inputs.push(self.mean() / largest);
             return inputs.into_iter().map(|input| input as f32).collect();
         }
-        let (anchor, unit) = self.frame(kind, largest);
+        let (anchor, unit) = self.frame(kind);
         let days = (1 - self.loads.len() as i64..0).chain([ahead]);
         inputs.extend(days.map(|day| (self.plain(day) - anchor) / unit));
         inputs.push((ahead as f64).ln());

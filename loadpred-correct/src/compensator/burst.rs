@@ -112,3 +112,57 @@ impl Compensator for BurstPadding {
         self.compensation
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
+    use rustfft::{FftPlanner, num_complex::Complex};
+
+    use super::*;
+
+    /// The padding as it is defined, by transforming the whole window.
+    fn by_definition(window: &[f64], planner: &mut FftPlanner<f64>) -> f64 {
+        let length = window.len();
+        let mut spectrum: Vec<_> = window.iter().map(Complex::from).collect();
+        planner.plan_fft_forward(length).process(&mut spectrum);
+        for frequency in 0..(0.2 * (length / 2 + 1) as f64).ceil() as usize {
+            spectrum[frequency] = Complex::ZERO;
+            spectrum[(length - frequency) % length] = Complex::ZERO;
+        }
+        planner.plan_fft_inverse(length).process(&mut spectrum);
+
+        let mut bursts: Vec<_> = spectrum.iter().map(|burst| burst.re / length as f64).collect();
+        bursts.sort_by(f64::total_cmp);
+        let is_dense = 2 * bursts.iter().filter(|&&burst| burst > 0.0).count() > length;
+        let position = if is_dense { 1.0 } else { 0.8 } * (length - 1) as f64;
+        let [below, above] = [position.floor(), position.ceil()].map(|rank| bursts[rank as usize]);
+        (below + position.fract() * (above - below)).max(0.0)
+    }
+
+    #[test]
+    fn sliding_gives_what_an_fft_of_each_window_gives() {
+        let (mut rng, mut planner) = (Xoshiro256PlusPlus::seed_from_u64(3), FftPlanner::new());
+        for window in [2, 3, 10, 31, 64, 100, 257] {
+            let loads: Vec<f64> =
+                (0..1000).map(|_| 50.0 + rng.random::<f64>().powf(-0.5)).collect();
+            let mut padding = BurstPadding::new(window).unwrap();
+            for (index, &load) in loads.iter().enumerate() {
+                let reading = Reading {
+                    index: index as i64,
+                    local_seconds: 0,
+                    load,
+                    saturated: false,
+                    others: &[],
+                };
+                padding.observe(reading, None);
+                if let Some(first) = (index + 1).checked_sub(window) {
+                    let expected = by_definition(&loads[first..=index], &mut planner);
+                    assert!(
+                        (padding.compensation() - expected).abs() < 1e-9,
+                        "{window} at {index}"
+                    );
+                }
+            }
+        }
+    }
+}

@@ -3,7 +3,6 @@
 //! Since the weights sum to 1, the merged error is the weighted sum of each range's own error. So
 //! both fits take a row for each outcome, holding each range's upper end minus that outcome.
 
-use linfa_linalg::qr::LeastSquaresQrInto;
 use loadpred_core::{Error, Ledger, Predictor, RangeEstimator, Result, Series, Target};
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 use ndarray::{Array1, Array2, Axis};
@@ -73,8 +72,7 @@ fn non_negative_least_squares(matrix: &Array2<f64>, target: &Array1<f64>) -> Res
         let Some(steepest) = held.max_by(|&a, &b| descent[a].total_cmp(&descent[b])) else { break };
         free.push(steepest);
         loop {
-            let right = target.clone().insert_axis(Axis(1));
-            let trial = matrix.select(Axis(1), &free).least_squares_into(right).map_err(failure)?;
+            let trial = least_squares(matrix.select(Axis(1), &free), target.clone())?;
             // Go towards the trial until a weight reaches zero, and hold that one there.
             let negative = free.iter().zip(&trial).filter(|(_, trial)| **trial < 0.0);
             let shares = negative
@@ -90,6 +88,21 @@ fn non_negative_least_squares(matrix: &Array2<f64>, target: &Array1<f64>) -> Res
         }
     }
     Ok(solution)
+}
+
+/// By LAPACK's singular value decomposition.
+#[cfg(feature = "lapack")]
+fn least_squares(matrix: Array2<f64>, target: Array1<f64>) -> Result<Array1<f64>> {
+    use ndarray_linalg::LeastSquaresSvdInto;
+    Ok(matrix.least_squares_into(target).map_err(failure)?.solution)
+}
+
+/// By a QR decomposition in Rust.
+#[cfg(not(feature = "lapack"))]
+fn least_squares(matrix: Array2<f64>, target: Array1<f64>) -> Result<Array1<f64>> {
+    use linfa_linalg::qr::LeastSquaresQrInto;
+    let solution = matrix.least_squares_into(target.insert_axis(Axis(1))).map_err(failure)?;
+    Ok(solution.remove_axis(Axis(1)))
 }
 
 /// The weights with the least pinball loss at `confidence`, on at most 1,000 evenly spaced rows. A

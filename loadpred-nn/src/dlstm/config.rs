@@ -7,11 +7,14 @@ use crate::{Activation, DlstmStrategy, Training};
 #[serde(rename_all = "kebab-case")]
 pub enum DlstmInputs {
     /// As published: the denoised differences, over the largest of the training part. It learns the
-    /// mean, so it gives a point and no range.
+    /// mean of the next one, so it gives a point and no range.
     Differences,
     /// The raw loads beside their denoised form, running means and seasons, in units of recent
     /// volatility. It learns the median and both ends of the range.
     Scales,
+    /// The same, and what usually followed the latest moments and the same time of earlier hours,
+    /// days and weeks. Its bound is steadied by a [`Tail`](loadpred_core::Tail).
+    Analogues,
 }
 
 /// The settings of [`Dlstm`](crate::Dlstm).
@@ -43,29 +46,33 @@ pub struct DlstmConfig {
 impl Default for DlstmConfig {
     fn default() -> Self {
         Self {
-            inputs: DlstmInputs::Scales,
-            window: 12,
+            inputs: DlstmInputs::Analogues,
+            window: 4,
             denoised_window: 64,
-            layers: 2,
-            hidden: 16,
+            layers: 1,
+            hidden: 32,
             dropout: 0.0,
             activation: Activation::Identity,
             inputs_to_every_layer: true,
             history: 50_000,
-            training: Training::default(),
+            training: Training { validation: 0.0, ..Training::default() },
         }
     }
 }
 
 impl DlstmConfig {
-    /// The published settings: two differences and a dropout of 0.3. Put it behind a db8 denoiser.
+    /// The published settings: two differences, which every layer receives, and a dropout of 0.3.
+    /// Put it behind a db8 denoiser.
     pub fn published() -> Self {
         Self {
             inputs: DlstmInputs::Differences,
             window: 2,
             dropout: 0.3,
             activation: Activation::Tanh,
-            inputs_to_every_layer: false,
+            inputs_to_every_layer: true,
+            layers: 2,
+            hidden: 16,
+            training: Training::default(),
             ..Self::default()
         }
     }

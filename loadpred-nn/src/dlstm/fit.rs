@@ -1,6 +1,6 @@
 use std::ops::ControlFlow;
 
-use loadpred_core::{Denoiser, Error, Hindsight, Result, Series, Shared, Strategy, Target};
+use loadpred_core::{Denoiser, Error, Hindsight, Result, Series, Shared, Strategy, Tail, Target};
 
 use super::window::Window;
 use crate::{
@@ -12,6 +12,9 @@ use crate::{
 const FEWEST_EXAMPLES: usize = 48;
 /// See [`Hindsight::new`]. It was measured on the training traces.
 const OVERFIT: f64 = 1.3;
+/// The same for a bound that a [`Tail`] has steadied, and see [`Tail::new`].
+const OVERFIT_WITH_A_TAIL: f64 = 0.55;
+const EVEN_AT: f64 = 12.0;
 const MAX_TOGETHER: usize = 1024;
 /// The inputs of the examples that are held at a time: 4 GiB of them.
 const MAX_VALUES_TOGETHER: usize = 1 << 30;
@@ -88,11 +91,22 @@ impl<D: Denoiser + Clone> DlstmStrategy<D> {
         if history.count() < needed {
             return Err(Error::TooShort { needed, found: history.count() });
         }
-        window.largest_difference = largest_difference(&history, config.training.validation);
+        let taught = match config.inputs {
+            DlstmInputs::Differences => &window.clone().denoised(&history)?,
+            DlstmInputs::Scales | DlstmInputs::Analogues => &history,
+        };
+        window.largest_difference = largest_difference(taught, config.training.validation);
+        let outcomes = taught.outcomes(target.horizon());
+        let examples = examples(window.clone(), &history, &outcomes, network.inputs())?;
 
-        let examples = examples(window.clone(), target, &history, network.inputs())?;
-        let hindsight = Hindsight::new(target, &history, OVERFIT);
-        let dlstm = Dlstm { network: None, hindsight, window, target, prediction: None };
+        let (tail, overfit) = match config.inputs {
+            DlstmInputs::Analogues => {
+                (Some(Tail::new(target, &history, EVEN_AT)), OVERFIT_WITH_A_TAIL)
+            }
+            DlstmInputs::Differences | DlstmInputs::Scales => (None, OVERFIT),
+        };
+        let hindsight = Hindsight::new(target, &history, overfit);
+        let dlstm = Dlstm { network: None, hindsight, window, target, prediction: None, tail };
         Ok((dlstm, (examples.count() >= FEWEST_EXAMPLES).then_some((network, examples))))
     }
 
@@ -112,7 +126,7 @@ impl<D: Denoiser + Clone> DlstmStrategy<D> {
             DlstmInputs::Differences => {
                 training.run_together(&mut networks, &examples, &Squared, observer)?
             }
-            DlstmInputs::Scales => {
+            DlstmInputs::Scales | DlstmInputs::Analogues => {
                 let loss = Pinball::new([risk, 0.5, 1.0 - risk]);
                 training.run_together(&mut networks, &examples, &loss, observer)?
             }
@@ -132,7 +146,7 @@ impl<D: Denoiser + Clone> DlstmStrategy<D> {
         let DlstmConfig {
             window, layers, hidden, dropout, activation, inputs_to_every_layer, ..
         } = self.config;
-        let outputs = if self.config.inputs == DlstmInputs::Scales { 3 } else { 1 };
+        let outputs = if self.config.inputs == DlstmInputs::Differences { 1 } else { 3 };
         LstmShape {
             window,
             channels,
@@ -154,14 +168,14 @@ fn largest_difference(history: &Series, validation: f32) -> f64 {
     steps.fold(f64::MIN_POSITIVE, f64::max)
 }
 
+/// There is an outcome for each of the history's steps.
 fn examples<D: Denoiser>(
     mut window: Window<D>,
-    target: Target,
     history: &Series,
+    outcomes: &[f64],
     width: usize,
 ) -> Result<Examples> {
     let mut examples = Examples::new(width);
-    let outcomes = history.outcomes(target.horizon());
     let mut complete = 0;
     for reading in history.readings() {
         let scale = window.observe(reading)?;

@@ -1,10 +1,14 @@
+mod analogues;
 mod config;
 mod fit;
 mod window;
 
 pub use config::{DlstmConfig, DlstmInputs};
 pub use fit::DlstmStrategy;
-use loadpred_core::{Denoiser, Hindsight, Prediction, Predictor, Reading, Result, Shared, Target};
+use loadpred_core::{
+    Denoiser, Hindsight, Prediction, Predictor, Reading, Result, Shared, Tail, Target,
+    saved::tagged,
+};
 use serde::{Deserialize, Serialize};
 use window::Window;
 
@@ -19,6 +23,8 @@ pub struct Dlstm<D> {
     window: Window<D>,
     target: Target,
     prediction: Option<Prediction>,
+    #[serde(default, deserialize_with = "tagged::added")]
+    tail: Option<Tail>,
 }
 
 impl<D: Denoiser> Predictor for Dlstm<D> {
@@ -28,7 +34,10 @@ impl<D: Denoiser> Predictor for Dlstm<D> {
             let Some(network) = &self.network else { return Some(Prediction::point(reading.load)) };
             let outputs = &mut [0.0; 3][..network.outputs()];
             network.predict(self.window.inputs(), outputs).ok()?;
-            Some(self.hindsight.widen(scale.prediction(outputs, self.target.risk()), reading))
+            let risk = self.target.risk();
+            let own = scale.prediction(outputs, risk);
+            let steadied = self.tail.as_mut().map_or(own, |tail| tail.steady(own, reading, risk));
+            Some(self.hindsight.widen(steadied, reading))
         });
     }
 

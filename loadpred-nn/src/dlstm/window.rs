@@ -7,9 +7,11 @@ use loadpred_core::{
     Denoiser, Error, Prediction, Predictor, Reading, Result, Risk, Seasonal, SeasonalConfig,
     Series, Span, Strategy, Target,
     rolling::{RunningMean, Volatility},
+    saved::tagged,
 };
 use serde::{Deserialize, Serialize};
 
+use super::analogues::{self, Analogues};
 use crate::{DlstmConfig, DlstmInputs, asinh_in_place};
 
 const SEASON_HOURS: [u64; 3] = [1, 24, 168];
@@ -32,6 +34,8 @@ pub(super) struct Window<D> {
     means: [RunningMean; 2],
     seasons: [Option<Seasonal>; SEASON_HOURS.len()],
     volatility: Volatility,
+    #[serde(default, deserialize_with = "tagged::added")]
+    analogues: Option<Analogues>,
     #[serde(skip)]
     denoised: Vec<f64>,
     #[serde(skip)]
@@ -49,10 +53,9 @@ pub(super) struct Scale {
 impl Scale {
     pub(super) fn label(self, outcome: f64) -> Option<f32> {
         let offset = (outcome - self.anchor) / self.unit;
-        let label = if self.kind == DlstmInputs::Scales {
-            offset.asinh()
-        } else {
-            offset.clamp(-LARGEST, LARGEST)
+        let label = match self.kind {
+            DlstmInputs::Differences => offset.clamp(-LARGEST, LARGEST),
+            DlstmInputs::Scales | DlstmInputs::Analogues => offset.asinh(),
         };
         Some(label as f32).filter(|label| label.is_finite())
     }
@@ -61,7 +64,7 @@ impl Scale {
         let output = |n: usize| f64::from(outputs[n]).clamp(-20.0, 20.0);
         let offsets = match self.kind {
             DlstmInputs::Differences => Prediction::point(output(0)),
-            DlstmInputs::Scales => {
+            DlstmInputs::Scales | DlstmInputs::Analogues => {
                 Prediction::between(output(0), output(1), output(2)).ordered(risk).map(f64::sinh)
             }
         };
@@ -93,13 +96,28 @@ impl<D: Denoiser> Window<D> {
             means: [24, 288].map(RunningMean::new),
             seasons: SEASON_HOURS.map(season),
             volatility: Volatility::default(),
+            analogues: (config.inputs == DlstmInputs::Analogues).then(|| Analogues::new(target)),
             denoised: Vec::new(),
             inputs: Vec::new(),
         })
     }
 
     pub(super) fn channels(&self) -> usize {
-        if self.kind == DlstmInputs::Scales { LEVELS + 3 } else { 1 }
+        match self.kind {
+            DlstmInputs::Differences => 1,
+            DlstmInputs::Scales => LEVELS + 3,
+            DlstmInputs::Analogues => LEVELS + 3 + analogues::LEVELS,
+        }
+    }
+
+    /// Each load as the last of its own denoised window, so that none has seen a later one.
+    pub(super) fn denoised(mut self, history: &Series) -> Result<Series> {
+        let (start, mut loads) = (history.indices().start, history.loads().to_vec());
+        for reading in history.readings() {
+            self.observe(reading)?;
+            loads[(reading.index - start) as usize] = self.denoised[self.recent.len() - 1];
+        }
+        Series::new(history.name(), history.grid().clone(), start, loads)
     }
 
     pub(super) fn inputs(&self) -> &[f32] {
@@ -128,6 +146,7 @@ impl<D: Denoiser> Window<D> {
         }
         let (anchor, unit) = (reading.load, self.volatility.get());
         let per_unit = unit.recip();
+        let scaled = |level: f64| ((level - anchor) * per_unit) as f32;
         for [before, at] in pairs {
             let levels = self.recent[at];
             let others = [
@@ -135,8 +154,11 @@ impl<D: Denoiser> Window<D> {
                 self.denoised[at] - anchor,
                 self.volatility.slow() - unit,
             ];
-            self.inputs.extend(levels.map(|level| ((level - anchor) * per_unit) as f32));
+            self.inputs.extend(levels.map(scaled));
             self.inputs.extend(others.map(|offset| (offset * per_unit) as f32));
+            if let Some(analogues) = &self.analogues {
+                self.inputs.extend(analogues.levels(newest - at).map(scaled));
+            }
         }
         asinh_in_place(&mut self.inputs);
         Ok(Scale { kind: self.kind, anchor, unit })
@@ -156,6 +178,9 @@ impl<D: Denoiser> Window<D> {
             let Some(season) = season else { continue };
             season.observe(reading);
             *level = season.prediction().map_or(f64::NAN, |prediction| prediction.point);
+        }
+        if let Some(analogues) = &mut self.analogues {
+            analogues.observe(reading, self.means[0].get(), self.steps);
         }
         if self.recent.len() == self.kept {
             self.recent.pop_front();

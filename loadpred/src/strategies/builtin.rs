@@ -90,6 +90,7 @@ impl Builtin {
                 Bounded::Corrected(correction.corrected(base.into(), target, history)?)
             }
             Bounding::Padded => Bounded::Padded(correction.padded(base.into(), target)?),
+            Bounding::Raw => Bounded::Raw(base.into()),
         })
     }
 

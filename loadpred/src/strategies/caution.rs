@@ -26,7 +26,7 @@ impl Builtin {
     ///
     /// | Strategy | Knob | From | To |
     /// |---|---|---|---|
-    /// | `+calibrated` | risk | 50% | 0.01% |
+    /// | `+calibrated`, `+raw` | risk | 50% | 0.01% |
     /// | `+corrected` | confidence | 0.5 | 0.999 |
     /// | `+padded` | none | | |
     /// | `hpa` | utilisation | 1.2 | 0.001 |
@@ -38,7 +38,7 @@ impl Builtin {
         let (mut strategy, mut risk) = (self.clone(), target.risk());
         let config = &mut strategy.config;
         match self.name {
-            StrategyName::Predicted(_, Bounding::Calibrated) => {
+            StrategyName::Predicted(_, Bounding::Calibrated | Bounding::Raw) => {
                 risk = risk_at(caution)?;
             }
             StrategyName::Predicted(_, Bounding::Corrected) => {

@@ -29,6 +29,8 @@ pub enum Bounding {
     Corrected,
     /// `padded`: a compensation alone.
     Padded,
+    /// `raw`: the predictor's own point and range, as they are.
+    Raw,
 }
 
 /// A rule that clusters run today.
@@ -51,10 +53,11 @@ const METHODS: [(Method, &str); 5] = [
     (Method::Seasonal, "seasonal"),
     (Method::Last, "last"),
 ];
-const BOUNDS: [(Bounding, &str); 3] = [
+const BOUNDS: [(Bounding, &str); 4] = [
     (Bounding::Calibrated, "calibrated"),
     (Bounding::Corrected, "corrected"),
     (Bounding::Padded, "padded"),
+    (Bounding::Raw, "raw"),
 ];
 const RULES: [(Rule, &str); 4] = [
     (Rule::Hpa, "hpa"),

@@ -68,6 +68,7 @@ one_of!(Bounded {
     Vpa(Vpa),
     Percentile(Percentile),
     NSigma(NSigma),
+    Raw(Box<Base>),
 });
 
 /// The predictor of any [`Builtin`](crate::Builtin) strategy.
@@ -92,6 +93,7 @@ impl BuiltinPredictor {
             Bounded::Calibrated(bound) => bound.inner(),
             Bounded::Corrected(bound) => bound.inner(),
             Bounded::Padded(bound) => bound.inner(),
+            Bounded::Raw(base) => base,
             _ => return None,
         };
         if let Base::CloudMarkov(model) = base { Some(model) } else { None }

@@ -3,7 +3,7 @@ use std::{any::Any, cell::RefCell, collections::BTreeMap};
 use loadpred_core::{Error, Predictor, Result, Strategy};
 
 use super::{
-    AnyPredictor, AnyStrategy, Builtin, Config, StrategyName, any_predictor::Decode,
+    AnyPredictor, AnyStrategy, Bounding, Builtin, Config, StrategyName, any_predictor::Decode,
     predictor::BuiltinPredictor,
 };
 use crate::Persist;
@@ -77,15 +77,17 @@ impl Registry {
         })
     }
 
-    /// The strategies of these names, each once. `rules` and `all` stand for several.
+    /// The strategies of these names, each once. `rules` and `all` stand for several, and `all`
+    /// leaves out the `+raw` ones.
     pub fn select(&self, names: impl IntoIterator<Item: AsRef<str>>) -> Result<Vec<AnyStrategy>> {
         let mut chosen: Vec<AnyStrategy> = Vec::new();
         for name in names {
             let builtins = |is_wanted: fn(StrategyName) -> bool| {
                 StrategyName::all().filter(move |&name| is_wanted(name)).map(|it| self.builtin(it))
             };
+            let has_a_bound = |name| !matches!(name, StrategyName::Predicted(_, Bounding::Raw));
             let named: Vec<_> = match name.as_ref().trim().to_lowercase().as_str() {
-                "all" => builtins(|_| true).chain(self.own.iter().cloned()).collect(),
+                "all" => builtins(has_a_bound).chain(self.own.iter().cloned()).collect(),
                 "rules" => builtins(StrategyName::is_rule).collect(),
                 _ => vec![self.get(name.as_ref())?],
             };
