@@ -127,4 +127,8 @@ impl<P: Predictor> Predictor for Recorded<P> {
         self.inner.revise(reading);
         self.record.tape.revise(reading.load);
     }
+
+    fn forget(&mut self, local_seconds: std::ops::Range<i64>) {
+        self.inner.forget(local_seconds);
+    }
 }

@@ -28,6 +28,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Follow many series | [`Fleet`] |
+//! | Plan for launches, holidays and incidents | [`Calendar`], [`Fleet::set_calendar`] |
 //! | Ask whether a workload fits on a machine | [`Summable`], [`Footprint`] |
 //! | Survive a restart | [`Persist`] |
 //! | Choose another method or a rule by name | [`Builtin`] |
@@ -43,9 +44,10 @@
 //! |---|---|
 //! | `backtest` | The module `backtest`: replay, rankings and the conformance checks |
 //! | `io`, `parquet`, `prometheus` | The module `io`: traces from files or a server. The last two need a C compiler, for zstd and TLS. |
+//! | `icalendar` | Events from iCalendar files, in `io` |
 //! | `run` | The module `run`: forecasts, comparisons and training over many series, on a pool of threads if you ask |
 //! | `sites` | The module `cluster`: each data-centre site's demand, power and tier |
-//! | `config` | `strategies::with_toml`: settings from TOML |
+//! | `config` | Settings from TOML: `strategies::with_toml`, and with `run` the file of each series' settings |
 //! | `merge-weights` | The correction's merge weights, by least squares or a linear programme |
 //! | `lapack` | Those least squares through the system's LAPACK, which it links |
 //! | `periods` | `periods`, which finds the lengths after which a history repeats itself |
@@ -60,6 +62,8 @@ mod periods;
 #[cfg(feature = "run")]
 pub mod run;
 pub mod saved;
+#[cfg(feature = "sites")]
+mod site_plans;
 pub mod strategies;
 
 pub use fleet::Fleet;
@@ -69,8 +73,8 @@ pub use loadpred_backtest as backtest;
 #[cfg(feature = "sites")]
 pub use loadpred_cluster as cluster;
 pub use loadpred_core::{
-    Cause, Error, Grid, Horizon, Policy, Prediction, Predictor, Reading, Result, Risk, Series,
-    Span, Strategy, Target, TimeZone, Timestamp, Trace, time_zone,
+    Cause, Error, Grid, Horizon, Policy, Prediction, Predictor, Reading, Result, Risk, Selector,
+    Series, Span, Strategy, Target, TimeZone, Timestamp, Trace, time_zone,
 };
 // What the manual has for writing a predictor or one of its parts. They are listed under `parts`.
 #[doc(hidden)]
@@ -79,12 +83,15 @@ pub use loadpred_core::{
     SeasonalConfig, Shared,
 };
 pub use loadpred_correct::{Calibrate, Calibrated};
+pub use loadpred_events::{self as events, Calendar, Event};
 #[cfg(feature = "io")]
 pub use loadpred_io as io;
 pub use loadpred_sums::{Footprint, Summable};
 #[cfg(feature = "periods")]
 pub use periods::{Period, periods};
 pub use saved::{FORMAT_VERSION, Persist};
+#[cfg(feature = "sites")]
+pub use site_plans::SitePlanner;
 pub use strategies::{AnyPredictor, AnyStrategy, Builtin, Config, Model, Registry, StrategyName};
 pub use {
     loadpred_auto as auto, loadpred_cloudmodel as cloudmodel, loadpred_core as parts,
@@ -96,6 +103,7 @@ pub use {
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../../docs/events.md")]
 #[doc = include_str!("../../docs/packing.md")]
 #[doc = include_str!("../../docs/predictors.md")]
 struct Manual;

@@ -1,6 +1,6 @@
 use std::time::SystemTime;
 
-use loadpred_core::{Predictor, Result};
+use loadpred_core::{Prediction, Predictor, Result};
 use loadpred_sums::{Footprint, Recorded};
 
 use super::Forecaster;
@@ -32,6 +32,19 @@ impl<P: Predictor + Clone> Forecaster<Recorded<P>> {
             }
             None => usize::MAX,
         };
-        self.up_to_date(|recorded| recorded.footprint(now, steps_since, request))
+        self.up_to_date(|scheduled| {
+            let mut footprint = scheduled.inner().footprint(now, steps_since, request)?;
+            let Some(event) = scheduled.influence() else { return Ok(footprint) };
+            // An event scales the whole of it, as it does the bound.
+            let bound =
+                |prediction: Option<Prediction>| prediction.map_or(request, |it| it.upper());
+            let wanted = bound(scheduled.prediction()).max(event.floor.unwrap_or(0.0));
+            let factor = wanted / bound(scheduled.inner().prediction());
+            if factor.is_normal() {
+                footprint.scale(factor).map(|()| footprint)
+            } else {
+                Footprint::fixed(self.state.target, now, wanted.max(request))
+            }
+        })
     }
 }

@@ -59,6 +59,12 @@ impl<P: Persist, C: Serialize + DeserializeOwned, R: Serialize + DeserializeOwne
     }
 }
 
+impl<P: Persist> Persist for loadpred_events::Scheduled<P> {
+    fn kind() -> String {
+        format!("scheduled {}", P::kind())
+    }
+}
+
 impl<P: Persist> Persist for loadpred_sums::Recorded<P> {
     fn kind() -> String {
         format!("recorded {}", P::kind())
