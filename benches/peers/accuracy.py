@@ -102,11 +102,11 @@ def denoiser() -> Any:
     with tempfile.TemporaryDirectory() as folder:
         paths = [*FILES, write(counts(10, 6000), Path(folder, "noisy-counts.csv"))]
         table = {
-            (preset, config): relative_errors(
+            (preset, config or "denoise = true"): relative_errors(
                 paths, f"--strategy dlstm+raw --preset {preset}", config
             )["error"]
             for preset in ["published", "default"]
-            for config in ["denoise = true", "denoise = false"]
+            for config in ["", "denoise = false"]
         }
     return pd.DataFrame(table)
 
@@ -118,9 +118,8 @@ def cloud_markov() -> Any:
         return geometric_mean(errors["error"])
 
     estimates = ["draw", "expectation", "median"]
-    return pd.DataFrame(
-        {basis: {one: error(basis, one) for one in estimates} for basis in ["levels", "changes"]}
-    )
+    bases = ["levels", "changes", "deviations"]
+    return pd.DataFrame({basis: {one: error(basis, one) for one in estimates} for basis in bases})
 
 
 def bounds() -> Any:

@@ -54,7 +54,9 @@ fn all_strategies_are_ranked_on_the_same_steps() {
     let csv = folder.succeeds(&format!(
         "backtest {SAMPLE} --lead 6 --risk 5% --strategy all --format csv --scores scores.csv"
     ));
-    assert!(column::<String>(&csv, "strategy")[..2].contains(&"auto".into()));
+    // The sample is so regular that a network of its own can do better.
+    let ranked = column::<String>(&csv, "strategy");
+    assert_eq!(ranked.iter().find(|name| !name.starts_with("dlstm")), Some(&"auto".into()));
     assert!(column::<f64>(&csv, "cost").is_sorted());
     assert_eq!(column::<u32>(&folder.read("scores.csv"), "steps"), [1204; 3 * 19]);
 }

@@ -9,6 +9,9 @@ pub enum Basis {
     Levels,
     /// The change from the reading before.
     Changes,
+    /// The distance from a running mean, as slow a one as predicts the history best. For a load that
+    /// moves in steps that is the change, and for a noisy one it leaves the noise behind.
+    Deviations,
 }
 
 /// Where a cloud's `Ex` is put.
@@ -80,7 +83,7 @@ pub struct CloudMarkovConfig {
 impl Default for CloudMarkovConfig {
     fn default() -> Self {
         Self {
-            basis: Basis::Changes,
+            basis: Basis::Deviations,
             estimate: Estimator::Median,
             ahead: Ahead::Counted,
             widest: 0.05,

@@ -23,9 +23,13 @@ impl CloudMarkov {
 impl fmt::Display for CloudMarkov {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let basis = if self.config.basis == Basis::Levels { "levels" } else { "changes" };
+        let own = match self.pace {
+            Some(pace) => format!("distances from its mean of {:.0} readings", pace.recip()),
+            None => basis.into(),
+        };
         for (n, metric) in self.metrics.iter().enumerate() {
             match n {
-                0 => writeln!(f, "Clouds of the load's {basis}:")?,
+                0 => writeln!(f, "Clouds of the load's {own}:")?,
                 _ => writeln!(f, "Clouds of joint metric {n}'s {basis}:")?,
             }
             for cloud in &metric.clouds {

@@ -67,7 +67,7 @@ fn bin_edges(sorted: &[f64], basis: Basis) -> [usize; BINS + 1] {
     let mut sizes: Vec<f64> =
         sorted.iter().map(|value| value.abs()).filter(|&size| size > 0.0).collect();
     sizes.sort_unstable_by(f64::total_cmp);
-    let typical = sizes.get(sizes.len() / 2).filter(|_| basis == Basis::Changes);
+    let typical = sizes.get(sizes.len() / 2).filter(|_| basis != Basis::Levels);
     let axis =
         |value: f64| typical.map_or(value, |typical| (value / typical).clamp(-1e4, 1e4).asinh());
 

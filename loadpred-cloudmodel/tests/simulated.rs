@@ -159,6 +159,21 @@ fn a_load_that_leaves_the_fitted_range_is_followed() -> Result<()> {
 }
 
 #[test]
+fn noise_is_counted_from_a_running_mean_and_a_walk_from_its_last_reading() -> Result<()> {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+    let noise: Vec<f64> = (0..5000).map(|_| rng.random_range(-1.0..1.0)).collect();
+    let walk = noise.iter().scan(0.0, |load, change| {
+        *load += change;
+        Some(*load)
+    });
+    for (loads, basis) in [(&noise, "distances from its mean"), (&walk.collect(), "changes")] {
+        let model = start(CloudMarkovConfig::default(), Horizon::At(1), &series(loads))?;
+        assert!(model.to_string().starts_with(&format!("Clouds of the load's {basis}")), "{model}");
+    }
+    Ok(())
+}
+
+#[test]
 fn counts_forget_an_old_habit() -> Result<()> {
     let history =
         series(&[[1.0, 5.0, 9.0].repeat(1000), [1.0, 9.0, 5.0].repeat(100), vec![1.0]].concat());

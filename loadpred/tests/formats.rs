@@ -151,6 +151,7 @@ fn stored_settings() -> Config {
     (dlstm.inputs, dlstm.training) = (nn::DlstmInputs::Scales, nn::Training::default());
     (dlstm.window, dlstm.layers, dlstm.hidden) = (12, 2, 16);
     (cloud_markov.widest, cloud_markov.overlap, cloud_markov.pooled_tail) = (0.08, 0.9, false);
+    cloud_markov.basis = cloudmodel::Basis::Changes;
     config
 }
 

@@ -1,22 +1,55 @@
-use loadpred_core::{Error, Hindsight, Ledger, Result, Series, Strategy, Tail, Target};
+use loadpred_core::{Error, Hindsight, Ledger, Predictor, Result, Series, Strategy, Tail, Target};
 use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
 
-use super::Counted;
+use super::{Counted, anchor::Anchoring};
 use crate::{
-    Ahead, CloudMarkov, CloudMarkovConfig, metric::Metric, mixture::Mixture, states::MAX_METRICS,
-    transitions::Transitions,
+    Ahead, Basis, CloudMarkov, CloudMarkovConfig, metric::Metric, mixture::Mixture,
+    states::MAX_METRICS, transitions::Transitions,
 };
 
 const FEWEST_READINGS: usize = 12;
 /// See [`Hindsight::new`]. It was measured on the training traces.
 const OVERFIT: f64 = 0.3;
-/// See [`Tail::new`]. It was measured on the training traces.
+/// The same for a bound that a [`Tail`] has steadied, and see [`Tail::new`].
+const OVERFIT_WITH_A_TAIL: f64 = 0.1;
 const EVEN_AT: f64 = 400.0;
+/// The running means that [`Basis::Deviations`] tries, besides the reading before.
+const PACES: [f64; 3] = [0.5, 0.25, 0.1];
 
 impl Strategy for CloudMarkovConfig {
     type Predictor = CloudMarkov;
 
     fn fit(&self, target: Target, history: &Series) -> Result<CloudMarkov> {
+        let plain = self.fit_at(None, target, history)?;
+        if self.basis != Basis::Deviations {
+            return Ok(plain);
+        }
+        let outcomes = history.outcomes(target.horizon());
+        let scored = |model: CloudMarkov| (error(model.clone(), history, &outcomes), model);
+        let mut best = scored(plain);
+        for pace in PACES {
+            let slower = scored(self.fit_at(Some(pace), target, history)?);
+            if slower.0 >= best.0 {
+                break;
+            }
+            best = slower;
+        }
+        Ok(best.1)
+    }
+}
+
+/// The point's summed absolute error. There is an outcome for each of the history's steps.
+fn error(mut model: CloudMarkov, history: &Series, outcomes: &[f64]) -> f64 {
+    let errors = history.readings().filter_map(|reading| {
+        model.observe(reading);
+        let outcome = outcomes[(reading.index - history.indices().start) as usize];
+        Some((outcome - model.prediction()?.point).abs()).filter(|error| !error.is_nan())
+    });
+    errors.sum()
+}
+
+impl CloudMarkovConfig {
+    fn fit_at(&self, pace: Option<f64>, target: Target, history: &Series) -> Result<CloudMarkov> {
         Error::unless_in("widest", self.widest, 0.01..=1.0)?;
         Error::unless_in("overlap", self.overlap, 0.0..=1.0)?;
         let half_life = self.half_life.window("half_life", target.step())? as f64;
@@ -34,24 +67,29 @@ impl Strategy for CloudMarkovConfig {
             ));
         }
 
+        let anchoring = Anchoring { basis: self.basis, pace };
         let fit_metric = |metric| {
             let mut latest = None;
-            let values = history.readings().map(|reading| self.value(&mut latest, reading, metric));
+            let values =
+                history.readings().map(|reading| anchoring.value(&mut latest, reading, metric));
             Metric::fit(values.collect(), self)
         };
         let metrics: Vec<Metric> = (0..count).map(fit_metric).collect();
         let counted = (self.ahead == Ahead::Counted && target.lead() > 1).then(|| {
-            let outcomes = history.outcomes(target.horizon()).into_iter().zip(history.loads());
-            let outcomes = Metric::fit(
-                outcomes.map(|(outcome, &load)| outcome - self.anchor(load)).collect(),
-                self,
-            );
+            let (outcomes, mut latest) = (history.outcomes(target.horizon()), None);
+            let rises = history.readings().map(|reading| {
+                anchoring.value(&mut latest, reading, 0);
+                outcomes[(reading.index - history.indices().start) as usize]
+                    - anchoring.anchor(latest)
+            });
+            let outcomes = Metric::fit(rises.collect(), self);
             Counted {
                 outcomes,
                 transitions: transitions.clone(),
                 ledger: Ledger::new(target.horizon()),
             }
         });
+        let overfit = if self.pooled_tail { OVERFIT_WITH_A_TAIL } else { OVERFIT };
         let mut model = CloudMarkov {
             config: *self,
             target,
@@ -61,11 +99,12 @@ impl Strategy for CloudMarkovConfig {
             metrics,
             steps: transitions,
             counted,
-            hindsight: Hindsight::new(target, history, OVERFIT),
+            hindsight: Hindsight::new(target, history, overfit),
             rng: Xoshiro256PlusPlus::seed_from_u64(self.seed),
             latest: Default::default(),
             previous: None,
             prediction: None,
+            pace,
             tail: self.pooled_tail.then(|| Tail::new(target, history, EVEN_AT)),
             weights: Default::default(),
         };

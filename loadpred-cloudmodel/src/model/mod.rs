@@ -1,6 +1,8 @@
+mod anchor;
 mod fit;
 mod predict;
 
+use anchor::Anchoring;
 use loadpred_core::{
     Hindsight, Ledger, Prediction, Predictor, Reading, Result, Tail, Target, saved::tagged,
 };
@@ -8,7 +10,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Basis, Cloud, CloudMarkovConfig,
+    Cloud, CloudMarkovConfig,
     metric::Metric,
     mixture::Mixture,
     states::{MAX_METRICS, State, cloud_of, part},
@@ -33,11 +35,15 @@ pub struct CloudMarkov {
     /// The history's readings are counted already.
     hindsight: Hindsight,
     rng: Xoshiro256PlusPlus,
+    /// Each metric's latest value, or with a `pace` the load's running mean.
     latest: [Option<f64>; MAX_METRICS],
     previous: Option<(i64, State)>,
     prediction: Option<Prediction>,
     #[serde(default, deserialize_with = "tagged::added")]
     tail: Option<Tail>,
+    /// How much a reading counts in the running mean, if the load is counted from one.
+    #[serde(default, deserialize_with = "tagged::added")]
+    pub(crate) pace: Option<f64>,
     /// The current memberships, and room to work them out.
     #[serde(skip)]
     weights: [Vec<(State, f64)>; 2],
@@ -50,22 +56,6 @@ struct Counted {
     transitions: Transitions,
     /// The state and the anchor of each open prediction.
     ledger: Ledger<(State, f64)>,
-}
-
-impl CloudMarkovConfig {
-    /// What a value is counted from.
-    fn anchor(&self, load: f64) -> f64 {
-        if self.basis == Basis::Changes { load } else { 0.0 }
-    }
-
-    /// A metric's value at this reading. One that is missing stays as it was.
-    fn value(&self, latest: &mut Option<f64>, reading: Reading<'_>, metric: usize) -> f64 {
-        let load = if metric == 0 { Some(&reading.load) } else { reading.others.get(metric - 1) };
-        let Some(load) = load.copied().filter(|load| load.is_finite()).or(*latest) else {
-            return 0.0;
-        };
-        load - self.anchor(latest.replace(load).unwrap_or(load))
-    }
 }
 
 impl CloudMarkov {
@@ -83,14 +73,19 @@ impl CloudMarkov {
             .map_or(0.0, |(_, chance)| chance)
     }
 
+    fn anchoring(&self) -> Anchoring {
+        Anchoring { basis: self.config.basis, pace: self.pace }
+    }
+
     /// Finds the reading's state and memberships, and counts the transition if it is `learning`.
     fn follow(&mut self, reading: Reading<'_>, learning: bool) {
+        let anchoring = self.anchoring();
         let ([weights, product], mut state) = (&mut self.weights, 0);
         weights.clear();
         weights.push((0, 1.0));
         for (n, metric) in self.metrics.iter_mut().enumerate() {
             let placed =
-                metric.place(self.config.value(&mut self.latest[n], reading, n), self.config.learn);
+                metric.place(anchoring.value(&mut self.latest[n], reading, n), self.config.learn);
             if placed.is_new {
                 let elsewhere = |state| cloud_of(state, n) != placed.state;
                 self.steps.retain(|from, to, _| elsewhere(from) && elsewhere(to));
@@ -129,7 +124,7 @@ impl CloudMarkov {
             }
             counted.transitions.count(from, placed.state as State);
         }
-        counted.ledger.record(reading.index, (state, self.config.anchor(reading.load)));
+        counted.ledger.record(reading.index, (state, anchoring.anchor(self.latest[0])));
     }
 }
 
@@ -138,7 +133,7 @@ impl Predictor for CloudMarkov {
         self.follow(reading, self.config.learn && !self.hindsight.covers(reading));
         let at_once = self.target.lead() == 1 || self.counted.is_some();
         let value = if at_once { self.predict_at_once() } else { self.predict_by_powers() };
-        let (anchor, risk) = (self.config.anchor(reading.load), self.target.risk());
+        let (anchor, risk) = (self.anchoring().anchor(self.latest[0]), self.target.risk());
         let prediction = value.map(|value| {
             let own = value.map(|value| anchor + value);
             let steadied = self.tail.as_mut().map_or(own, |tail| tail.steady(own, reading, risk));

@@ -20,7 +20,7 @@ impl CloudMarkov {
     }
 
     pub(super) fn predict_by_powers(&mut self) -> Option<Prediction> {
-        let (mut value, mut peak) = (0.0, f64::MIN);
+        let (mut latest, mut value, mut peak) = (0.0, 0.0, f64::MIN);
         for _ in 0..self.target.lead() {
             let [weights, next] = &mut self.weights;
             self.steps.advance(weights, next);
@@ -29,7 +29,8 @@ impl CloudMarkov {
             weights
                 .iter()
                 .for_each(|&(state, weight)| by_cloud[cloud_of(state, 0)] += weight as f32);
-            value = self.config.anchor(value) + self.estimate(by_cloud)?.point;
+            value = self.anchoring().anchor(Some(latest)) + self.estimate(by_cloud)?.point;
+            latest = self.anchoring().moved(latest, value);
             peak = peak.max(value);
         }
         Some(Prediction::point(if matches!(self.target.horizon(), Horizon::At(_)) {
