@@ -16,7 +16,8 @@ fn the_listed_settings_are_the_defaults() {
 
 #[test]
 fn the_manuals_settings_and_events_can_be_read() {
-    let block = |page: &'static str, kind| page.split("```").find_map(|it| it.strip_prefix(kind)).unwrap();
+    let block =
+        |page: &'static str, kind| page.split("```").find_map(|it| it.strip_prefix(kind)).unwrap();
     let folder = Folder::new();
     folder.write("shop.toml", block(include_str!("../../docs/bills.md"), "toml"));
     folder.write("plan.csv", block(include_str!("../../docs/events.md"), "csv"));
@@ -48,7 +49,12 @@ fn run_blocks(folder: &Folder, page: &str, is_wanted: impl Fn(&str) -> bool) -> 
 fn every_command_on_the_sample_runs() {
     let folder = Folder::new();
     folder.write("samples/shop.csv", include_str!("../../samples/shop.csv"));
-    let pages = [include_str!("../../README.md"), include_str!("../../docs/commands.md"), include_str!("../../docs/bills.md")].concat();
+    let pages = [
+        include_str!("../../README.md"),
+        include_str!("../../docs/commands.md"),
+        include_str!("../../docs/bills.md"),
+    ]
+    .concat();
     let outputs = run_blocks(&folder, &pages, |block| block.contains("samples/shop.csv"));
     assert!(outputs.len() >= 6 && outputs.iter().all(|output| !output.is_empty()));
 }

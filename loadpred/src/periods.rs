@@ -1,4 +1,6 @@
-use loadpred_core::Series;
+use std::time::Duration;
+
+use loadpred_core::{Series, Span};
 use rustfft::{FftPlanner, num_complex::Complex};
 
 /// A period must fit in the history this often.
@@ -6,8 +8,10 @@ const FEWEST_REPEATS: usize = 4;
 const MOST_PERIODS: usize = 3;
 /// The least share of the variance that a period explains.
 const LEAST_SHARE: f64 = 0.1;
+/// A drift can look like a few repeats, so the share times the repeats must reach this too.
+const LEAST_EVIDENCE: f64 = 1.5;
 /// Every multiple of a period explains as much, so the shortest that is nearly as good is taken.
-const NEARLY: f64 = 0.8;
+const NEARLY: f64 = 0.6;
 
 /// A length after which a load repeats itself.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,10 +49,17 @@ pub fn periods(history: &Series) -> Vec<Period> {
         let correlations =
             products.iter().zip(&pairs).map(|(sum, pairs)| sum / pairs.max(1.0) / variance);
         let Some(period) = strongest(&correlations.collect::<Vec<_>>()) else { break };
+        let period = Period { steps: on_the_clock(period.steps, history.grid().step()), ..period };
         take_out(period.steps, &mut rest);
         found.push(period);
     }
     found
+}
+
+/// A smooth wave's length is known only roughly, so one within 1% of an hour, a day or a week is that.
+fn on_the_clock(steps: usize, step: Duration) -> usize {
+    let usual = [1, 24, 168].map(|hours| Span::Time(Duration::from_hours(hours)).steps(step));
+    usual.into_iter().find(|usual| 100 * usual.abs_diff(steps) <= steps).unwrap_or(steps)
 }
 
 /// Cuts off what is too rare to repeat, so that a false reading can't drown the rest.
@@ -101,7 +112,10 @@ fn strongest(correlations: &[f64]) -> Option<Period> {
         let heights = (steps..=3 * longest).step_by(steps).map(height);
         Period { steps, share: heights.sum::<f64>() / (3 * longest / steps) as f64 }
     };
-    let all: Vec<_> = (2..=longest).map(period).filter(|it| it.share >= LEAST_SHARE).collect();
+    let is_clear = |&Period { steps, share }: &Period| {
+        share >= LEAST_SHARE && share * (correlations.len() / steps) as f64 >= LEAST_EVIDENCE
+    };
+    let all: Vec<_> = (2..=longest).map(period).filter(is_clear).collect();
     let best = all.iter().map(|period| period.share).fold(0.0, f64::max);
     let first = all.iter().position(|period| period.share >= NEARLY * best)?;
     // A smooth wave is almost as well explained by the lengths just below its own.
@@ -111,7 +125,7 @@ fn strongest(correlations: &[f64]) -> Option<Period> {
 
 #[cfg(test)]
 mod tests {
-    use std::{f64::consts::TAU, time::Duration};
+    use std::f64::consts::TAU;
 
     use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
