@@ -68,6 +68,7 @@ mod selector;
 mod series;
 mod span;
 mod strategy;
+mod tail;
 mod target;
 mod trace;
 
@@ -95,5 +96,6 @@ pub use selector::{Selector, labels};
 pub use series::Series;
 pub use span::{Span, parse_duration};
 pub use strategy::Strategy;
+pub use tail::Tail;
 pub use target::{Horizon, Target};
 pub use trace::Trace;
