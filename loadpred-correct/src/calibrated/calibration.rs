@@ -29,6 +29,9 @@ pub(super) struct Calibration {
     last_load: Option<f64>,
     readings: u8,
     still_for: u32,
+    /// How many times as fast as usual the bounds' offsets move.
+    #[serde(default, deserialize_with = "tagged::added")]
+    pub(super) pace: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -51,6 +54,7 @@ impl Calibration {
             last_load: None,
             readings: 0,
             still_for: 0,
+            pace: None,
         }
     }
 
@@ -86,7 +90,7 @@ impl Calibration {
             self.errors.push(outcome.actual - inner_point);
             // A saturated load hides how high demand went, unless it broke the bound even so.
             if !outcome.saturated || outcome.actual > calibrated.upper() {
-                self.offsets.learn(calibrated, outcome.actual);
+                self.offsets.learn(calibrated, outcome.actual, self.pace.unwrap_or(1.0));
             }
         }
         let (raw, calibrated) = raw.zip(self.apply(raw))?;

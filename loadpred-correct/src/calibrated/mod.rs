@@ -65,6 +65,14 @@ impl<P> Calibrated<P> {
         Self { inner, state: State { calibration, prediction: None, revisable: None } }
     }
 
+    /// The same, with bounds that follow their violations this many times as fast, from 0.1 to 4.
+    /// That holds the risk over shorter stretches, and makes the bounds a little noisier.
+    #[must_use]
+    pub fn at_pace(mut self, pace: f64) -> Self {
+        self.state.calibration.pace = (!pace.is_nan()).then(|| pace.clamp(0.1, 4.0));
+        self
+    }
+
     /// The wrapped predictor.
     pub fn inner(&self) -> &P {
         &self.inner

@@ -111,7 +111,7 @@ impl Offsets {
     /// A violation raises a bound by `rate·(1 − risk)`, and any other outcome lowers it by
     /// `rate·risk`, so violations settle at `risk`.
     #[inline]
-    pub(super) fn learn(&mut self, issued: Prediction, actual: f64) {
+    pub(super) fn learn(&mut self, issued: Prediction, actual: f64, haste: f64) {
         let (pace, risk) =
             (if self.has_range { &FOR_A_RANGE } else { &FOR_A_POINT }, self.risk.get());
         // Like a running mean, it starts fast and slows with each violation that it expected.
@@ -120,7 +120,7 @@ impl Offsets {
             (pace.first / (1.0 + pace.first * expected)).max(least) * self.weight
         };
         let (bound_rate, point_rate) =
-            (rate(risk.min(1.0 - risk), pace.least), rate(0.5, pace.least_for_the_point));
+            (haste * rate(risk.min(1.0 - risk), pace.least), rate(0.5, pace.least_for_the_point));
         self.outcomes += 1.0;
 
         let nudge = |offset: &mut Offset, excess: f64, slack: f64| {

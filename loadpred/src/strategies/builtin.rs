@@ -11,6 +11,10 @@ use super::{
     predictor::{Base, Bounded, BuiltinPredictor},
 };
 
+/// On the training traces this takes a quarter off the worst excess of violations, and adds half a
+/// percent to the cost.
+const PACE_OF_AUTO: f64 = 1.7;
+
 /// A built-in strategy with its settings. The default is `auto`.
 ///
 /// ```
@@ -91,6 +95,9 @@ impl Builtin {
     ) -> Result<Bounded> {
         let correction = &self.config.correction;
         Ok(match bound {
+            Bounding::Calibrated if matches!(base, Base::Auto(_)) => {
+                Bounded::Calibrated(Calibrated::new(base, target).at_pace(PACE_OF_AUTO))
+            }
             Bounding::Calibrated => Bounded::Calibrated(Calibrated::new(base, target)),
             Bounding::Corrected => {
                 Bounded::Corrected(correction.corrected(base.into(), target, history)?)
