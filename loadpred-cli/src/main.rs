@@ -10,7 +10,7 @@ mod report;
 use std::{io, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
-use commands::{backtest, forecast, inspect, right_size, sites, train};
+use commands::{backtest, forecast, inspect, right_size, serve, sites, train};
 
 /// Tells a scheduler how much load is coming, and how much to allocate for it.
 #[derive(Debug, Parser)]
@@ -35,6 +35,7 @@ enum Command {
     Forecast(forecast::Arguments),
     Backtest(backtest::Arguments),
     RightSize(right_size::Arguments),
+    Serve(serve::Arguments),
     Train(train::Arguments),
     Sites(sites::Arguments),
     Inspect(inspect::Arguments),
@@ -66,6 +67,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Forecast(arguments) => arguments.run(),
         Command::Backtest(arguments) => arguments.run(),
         Command::RightSize(arguments) => arguments.run(),
+        Command::Serve(arguments) => arguments.run(),
         Command::Train(arguments) => arguments.run(),
         Command::Sites(arguments) => arguments.run(),
         Command::Inspect(arguments) => arguments.run(),

@@ -55,7 +55,9 @@ fn every_command_on_the_sample_runs() {
         include_str!("../../docs/bills.md"),
     ]
     .concat();
-    let outputs = run_blocks(&folder, &pages, |block| block.contains("samples/shop.csv"));
+    // The service never ends, so its command runs in `.ci/cluster`.
+    let ends = |block: &str| block.contains("samples/shop.csv") && !block.contains(" serve ");
+    let outputs = run_blocks(&folder, &pages, ends);
     assert!(outputs.len() >= 6 && outputs.iter().all(|output| !output.is_empty()));
 }
 

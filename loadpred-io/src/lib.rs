@@ -80,6 +80,9 @@ pub use table::Layout;
 pub use time::parse_time;
 pub use warning::{Warning, is_counter, is_sparse};
 
+/// Each series' readings as a source gave them, by the series' name.
+pub type Readings = std::collections::BTreeMap<String, Vec<(loadpred_core::Timestamp, f64)>>;
+
 use batch::{Batch, Frame};
 use gaps::Gaps;
 use millis::{DAY, Extent, Millis};

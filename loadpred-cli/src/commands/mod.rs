@@ -4,6 +4,7 @@ pub(crate) mod forecast;
 pub(crate) mod inspect;
 pub(crate) mod outlook;
 pub(crate) mod right_size;
+pub(crate) mod serve;
 pub(crate) mod sites;
 pub(crate) mod standings;
 pub(crate) mod train;

@@ -1,13 +1,12 @@
 //! A page to send to a team: one file with no script and no request, in light and dark.
 
 mod bill;
-mod chart;
 mod load;
 mod pages;
 
 use std::path::Path;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, html};
 pub(crate) use pages::{Outlooks, backtest, forecast, sites};
 
 use crate::output::Table;
@@ -26,21 +25,7 @@ impl Page {
     }
 
     pub(crate) fn save(self, path: &Path) -> anyhow::Result<()> {
-        let page = html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:";
-                    // Without an icon of its own, a browser asks the server for one.
-                    link rel="icon" href="data:,";
-                    title { (self.title) }
-                    style { (PreEscaped(include_str!("style.css"))) }
-                }
-                body { h1 { (self.title) } (self.body) }
-            }
-        };
+        let page = loadpred_charts::document(&self.title, &self.body);
         loadpred::saved::replace_file(path, |file| Ok(file.write_all(page.0.as_bytes())?))
     }
 }

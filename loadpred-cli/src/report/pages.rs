@@ -5,10 +5,11 @@ use loadpred::{
     parts::Rounded,
     run::{Comparison, Outlook},
 };
+use loadpred_charts::Chart;
 use maud::{Markup, html};
 use rayon::prelude::*;
 
-use super::{Page, bill, chart::Chart, load, table};
+use super::{Page, bill, load, table};
 use crate::{
     commands::{outlook::OutlookTable, standings::Standings},
     output::{Cell, Format, Table},

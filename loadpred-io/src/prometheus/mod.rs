@@ -4,13 +4,13 @@ mod address;
 mod client;
 mod secret;
 
-use std::{fmt, sync::Arc, time::Duration};
+use std::{fmt, ops::RangeInclusive, sync::Arc, time::Duration};
 
 use loadpred_core::{Error, Grid, Result, Span, TimeZone, Timestamp, Trace};
 
 use crate::limits::MAX_GRID_STEPS;
 use crate::millis::{common_divisor, timestamp};
-use crate::{Aggregate, Millis, ReadOptions, TraceBuilder, Warning, quoted};
+use crate::{Aggregate, Millis, ReadOptions, Readings, TraceBuilder, Warning, quoted};
 use client::Client;
 pub use secret::{Header, Token};
 
@@ -82,6 +82,25 @@ impl Prometheus {
     /// Fetches the readings. The range's end is the trace's [`now`](Trace::now).
     pub fn fetch(&self) -> Result<Trace> {
         self.fetch_with(|_| {})
+    }
+
+    /// Refuses an address that is none, without asking anything of it.
+    pub fn check(&self) -> Result<()> {
+        Client::new(self).map(drop)
+    }
+
+    /// Asks once for the query's values at each step of a range, which may be none. Unlike a
+    /// [trace](Self::fetch) they are not checked, so one odd series fails no other.
+    pub fn fetch_range(&self, range: RangeInclusive<Timestamp>) -> Result<Readings> {
+        let [first, last] = [range.start(), range.end()].map(|time| time.as_millisecond());
+        let page = Client::new(self)?.range(first, last, self.step.as_millis() as Millis)?;
+        let mut all = Readings::new();
+        for frame in page.frames {
+            let times = frame.times.iter().map(|&time| timestamp(time));
+            let readings = times.zip(frame.columns.into_iter().flatten());
+            all.entry(frame.key).or_default().extend(readings.filter(|it| range.contains(&it.0)));
+        }
+        Ok(all)
     }
 
     /// Fetches the readings, and passes on the server's warnings.

@@ -22,8 +22,10 @@
 
 mod accounts;
 mod comparison;
+mod following;
 mod forecasting;
 mod joining;
+mod logbook;
 mod prepared;
 mod results;
 mod services;
@@ -39,8 +41,10 @@ mod workers;
 
 pub use accounts::Account;
 pub use comparison::{Comparison, Contender, ForecastTable};
+pub use following::Following;
 pub use forecasting::{Forecasting, Outlook};
 pub use joining::Joining;
+pub use logbook::{Logbook, Totals};
 pub use results::{Results, SeriesScores};
 pub use services::Services;
 #[cfg(feature = "config")]

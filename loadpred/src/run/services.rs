@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use loadpred_core::{Error, Result, Selector, Series, Span, Strategy, Trace};
 use loadpred_events::{Calendar, Schedule};
 
@@ -68,7 +70,12 @@ impl Services {
 
     /// The entries and events that concern none of a trace's series, and leads that are too short.
     pub fn warnings(&self, trace: &Trace) -> Vec<Warning> {
-        let (names, step) = (trace.series().iter().map(Series::name), trace.grid().step());
+        let names: Vec<_> = trace.series().iter().map(Series::name).collect();
+        self.warnings_about(&names, trace.grid().step())
+    }
+
+    pub(super) fn warnings_about(&self, names: &[&str], step: Duration) -> Vec<Warning> {
+        let names = names.iter().copied();
         let entries = self.series.iter().map(|(selector, _)| selector);
         let unused = entries.filter(|selector| !names.clone().any(|name| selector.matches(name)));
         let unused = unused.map(|selector| Warning::UnusedTerms(selector.clone()));

@@ -1,4 +1,4 @@
-//! The one file of settings that `forecast`, `backtest` and Python share.
+//! The one file of settings that `forecast`, `backtest`, `serve` and Python share.
 
 use std::{
     collections::BTreeMap,
@@ -122,6 +122,14 @@ fn selector<'de, D: Deserializer<'de>>(from: D) -> Result<Selector, D::Error> {
     }
 }
 
+/// An error quotes the line that is at fault, and an address there may hold a password.
+fn without_secret(line: &str) -> String {
+    match line.split_once("://") {
+        Some((before, rest)) if rest.contains(['@', '?']) => format!("{before}://[secret]"),
+        _ => line.into(),
+    }
+}
+
 impl SettingsFile {
     /// Reads a file. The paths in it count from its own folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
@@ -139,7 +147,8 @@ impl SettingsFile {
     pub fn parse(text: &str, place: &str) -> Result<Self> {
         let refusal = |mut error: toml::de::Error| {
             error.set_input(Some(text));
-            Error::input(place, error.to_string().trim_end())
+            let message = error.to_string();
+            Error::input(place, message.lines().map(without_secret).collect::<Vec<_>>().join("\n"))
         };
         let file: Self = toml::from_str(text).map_err(refusal)?;
         let mut rest = DeTable::parse(text).map_err(refusal)?;

@@ -11,15 +11,19 @@ const TOP: f64 = 12.0;
 const BOTTOM: f64 = 22.0;
 
 /// The part of the plane that a chart shows.
-pub(super) struct Chart {
-    pub(super) x: [f64; 2],
-    pub(super) y: [f64; 2],
-    pub(super) height: f64,
+#[derive(Debug)]
+pub struct Chart {
+    /// From left to right.
+    pub x: [f64; 2],
+    /// From bottom to top.
+    pub y: [f64; 2],
+    /// In pixels.
+    pub height: f64,
 }
 
 impl Chart {
     /// Where a point is drawn, to a tenth of a pixel.
-    pub(super) fn place(&self, x: f64, y: f64) -> [f64; 2] {
+    pub fn place(&self, x: f64, y: f64) -> [f64; 2] {
         let share = |value: f64, [low, high]: [f64; 2]| {
             if high > low { ((value - low) / (high - low)).clamp(0.0, 1.0) } else { 0.0 }
         };
@@ -30,7 +34,7 @@ impl Chart {
 
     /// A path through the points, broken at each NaN. Of the points in one column of pixels it
     /// keeps the lowest and the highest, so a long series stays small and keeps its spikes.
-    pub(super) fn line(&self, points: impl Iterator<Item = (f64, f64)>) -> String {
+    pub fn line(&self, points: impl Iterator<Item = (f64, f64)>) -> String {
         let placed: Vec<_> = points.map(|(x, y)| self.place(x, y)).collect();
         let (mut path, mut command) = (String::new(), 'M');
         for column in placed.chunk_by(|a, b| a[0].floor() == b[0].floor()) {
@@ -49,7 +53,7 @@ impl Chart {
     }
 
     /// A path of dots, at most one in each column of pixels.
-    pub(super) fn dots(&self, points: impl Iterator<Item = (f64, f64)>) -> String {
+    pub fn dots(&self, points: impl Iterator<Item = (f64, f64)>) -> String {
         let placed: Vec<_> = points.map(|(x, y)| self.place(x, y)).collect();
         let highest = |column: &[[f64; 2]]| {
             format!(
@@ -62,7 +66,7 @@ impl Chart {
     }
 
     /// Draws the axes around `content`. `label` is for a reader who can't see it.
-    pub(super) fn draw(
+    pub fn draw(
         &self,
         label: &str,
         x_ticks: &[(f64, String)],
