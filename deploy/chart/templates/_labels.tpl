@@ -1,0 +1,3 @@
+{{- define "loadpred.labels" -}}
+{ app.kubernetes.io/name: loadpred, app.kubernetes.io/instance: {{ quote .Release.Name }} }
+{{- end }}
