@@ -50,7 +50,8 @@ fn best_setting(
     let ((rehearsal, history), rule) = (backtest.rehearsal(series), terms.suited(rule));
     let rule = rule.as_builtin().cloned().unwrap_or_default();
     let mut best = (f64::INFINITY, Setting { rule: rule.clone(), caution: 0.1 });
-    for rule in rule.with_each_window() {
+    // A series that began after the history keeps its window, and gets a middling knob.
+    for rule in rule.with_each_window().into_iter().filter(|_| history.count() > 1) {
         let (caution, cost) = search(&rule, &rehearsal, &history)?;
         if cost < best.0 {
             best = (cost, Setting { rule, caution });
