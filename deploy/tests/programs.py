@@ -8,6 +8,7 @@ import unittest
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
+from urllib.error import HTTPError
 
 T = TypeVar("T")
 
@@ -46,6 +47,8 @@ def wait_for(what: str, attempt: Callable[[], T | None], patience: float = PATIE
                 return result
         except OSError as error:
             problem = error
+            if isinstance(error, HTTPError):
+                error.close()
         time.sleep(0.1)
     raise AssertionError(f"gave up waiting for {what}") from problem
 

@@ -49,7 +49,8 @@ class Service(Program):
             with urlopen(self.url + path, context=self.tls) as reply:
                 return reply.status, reply.read().decode()
         except HTTPError as error:
-            return error.code, error.read().decode()
+            with error:
+                return error.code, error.read().decode()
 
     def decision(self, wanted: dict[str, str]) -> Any:
         """None unless there is a fresh one."""
