@@ -49,12 +49,16 @@
 //! | `sites` | The module `cluster`: each data-centre site's demand, power and tier |
 //! | `config` | Settings from TOML: `strategies::with_toml`, and with `run` the file of each series' settings |
 //! | `merge-weights` | The correction's merge weights, by least squares or a linear programme |
+//! | `lapack` | Those least squares through the system's LAPACK, which it links |
+//! | `periods` | `periods`, which finds the lengths after which a history repeats itself |
 //! | `train` | `auto::Recipe`, which adapts `auto` to a fleet |
 //! | `cuda` | Training on an NVIDIA GPU: see [`nn::Device`]. It needs the CUDA toolkit. |
 //! | `candle` | The GPU's code path on Candle's CPU device, for tests |
 
 mod fleet;
 mod forecaster;
+#[cfg(feature = "periods")]
+mod periods;
 #[cfg(feature = "run")]
 pub mod run;
 pub mod saved;
@@ -83,6 +87,8 @@ pub use loadpred_events::{self as events, Calendar, Event};
 #[cfg(feature = "io")]
 pub use loadpred_io as io;
 pub use loadpred_sums::{Footprint, Summable};
+#[cfg(feature = "periods")]
+pub use periods::{Period, periods};
 pub use saved::{FORMAT_VERSION, Persist};
 #[cfg(feature = "sites")]
 pub use site_plans::SitePlanner;
