@@ -1,7 +1,7 @@
 //! The peak within most of a day or more.
 //!
 //! So few such outcomes are independent that a network learns them by heart, and its bounds fail on
-//! any other series. This formula has sixty weights. Each quantile is a weighted mean of
+//! any other series. This formula has under a hundred weights. Each quantile is a weighted mean of
 //! earlier peaks, plus the trend, plus margins. Every margin is small for a load that repeats itself,
 //! so such a load gets a bound close to its highest.
 
@@ -29,6 +29,11 @@ pub(crate) const TERMS: usize = 6;
 /// only wanders reaches about a third of that.
 const CLEAR_TREND: f32 = 20.0;
 
+/// For each unit of a quantile's log odds, the most by which it passes the highest load, as a share
+/// of that load: after one lone peak, and where the other peaks differ too. Margins are fitted to
+/// machines that often grow manyfold, and one storm doesn't make a service one of those.
+const FURTHEST: [f64; 2] = [0.23, 0.43];
+
 /// What the past says about a far peak. Loads and margins are in units of the load's size, and loads
 /// count from the highest one.
 #[derive(Clone, Copy)]
@@ -40,6 +45,7 @@ pub(crate) struct Evidence {
     /// The highest load, carried along the trend to the lead's end.
     highest: f64,
     size: f64,
+    furthest: f64,
 }
 
 impl Evidence {
@@ -72,6 +78,8 @@ impl Evidence {
         let moves = share(watch.band.moves.slow() as f32);
         // Of the powers that suit the training traces, these leave least on a load that is only noise.
         let margins = [gap.powf(0.9), share(scatter(means)).powf(0.6), moves.powf(1.5)];
+        let others = share(peaks.ranked(1) - peaks.ranked(3.min(peaks.count() / 2)));
+        let unruliness = if others > 0.0 { f64::from(others / 0.05).min(1.0) } else { 0.0 };
         highest.is_finite().then(|| Self {
             loads: loads.map(|load| share(load - highest).min(0.0)),
             margins: margins.map(|margin| if margin > 0.0 { margin.min(2.0) } else { 0.0 }),
@@ -79,6 +87,7 @@ impl Evidence {
                 .map(|ratio| ratio.ln() as f32),
             highest: past.load_of(highest + (slope * leads).max(0.0)),
             size,
+            furthest: FURTHEST[0] + unruliness * (FURTHEST[1] - FURTHEST[0]),
         })
     }
 
@@ -141,7 +150,10 @@ impl Formula {
     }
 
     pub(super) fn quantiles(&self, evidence: &Evidence) -> Quantiles {
-        let quantile = |odds| f64::from(self.mix(evidence, evidence.terms(odds)).quantile());
+        let quantile = |odds: f64| {
+            let fitted = f64::from(self.mix(evidence, evidence.terms(odds)).quantile());
+            fitted.min(evidence.furthest * odds.max(1.0))
+        };
         Quantiles::new(ODDS.map(|odds| evidence.highest + evidence.size * quantile(odds)))
     }
 }

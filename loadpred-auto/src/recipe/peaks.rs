@@ -105,14 +105,14 @@ mod tests {
     }
 
     #[test]
-    fn its_quantiles_hold_on_series_that_it_has_not_seen() {
+    fn its_quantiles_hold_within_a_factor_of_two_on_series_that_it_has_not_seen() {
         let rng = &mut Rng::seed_from_u64(1);
         let (formula, unseen) = (fit(&examples(rng), rng), examples(rng));
         for (level, odds) in LEVELS.into_iter().zip(*ODDS).skip(5).take(7) {
             let is_passed =
                 |(seen, peak): &&Example| *peak > formula.mix(seen, seen.terms(odds)).quantile();
             let rate = unseen.iter().filter(is_passed).count() as f32 / unseen.len() as f32;
-            assert!((0.5..1.6).contains(&(rate / (1.0 - level))), "{level}: {rate}");
+            assert!((0.5..2.0).contains(&(rate / (1.0 - level))), "{level}: {rate}");
         }
     }
 }

@@ -21,7 +21,7 @@ const HEADER: &str = "series,timestamp,point,lower,upper,allocation";
     loadpred backtest cpu.csv --unit 500 --start-up 3m --price 0.08 --tune --report bill.html\n  \
     loadpred backtest cpu.csv --strategy auto --strategy hpa --equal-violations --report cpu.html")]
 pub(crate) struct Arguments {
-    /// A predictor (auto, dlstm, cloud-markov, seasonal, last), perhaps with +corrected or +padded,
+    /// A predictor (auto, dlstm, cloud-markov, seasonal, last), perhaps with +corrected, +padded or +raw,
     /// a rule (hpa, vpa, percentile, n-sigma), `rules` or `all`; it can repeat
     /// [default: auto and the rules; with an --output, only auto or the model]
     #[arg(long, value_delimiter = ',')]

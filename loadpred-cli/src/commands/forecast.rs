@@ -21,7 +21,7 @@ Examples:
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
-    /// A predictor (auto, dlstm, cloud-markov, seasonal, last), perhaps with +corrected or +padded,
+    /// A predictor (auto, dlstm, cloud-markov, seasonal, last), perhaps with +corrected, +padded or +raw,
     /// or a rule (hpa, vpa, percentile, n-sigma)
     #[arg(long, default_value_t)]
     strategy: StrategyName,
