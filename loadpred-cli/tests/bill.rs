@@ -115,12 +115,16 @@ fn right_sizing_covers_the_peak_of_memory_and_most_of_the_time_of_cpu() {
     let folder = Folder::new();
     let load = |step: u32| 1000 + step * step % 41 + if step % 288 < 3 { 2000 } else { 0 };
     folder.write("t.csv", &trace("cpu,memory", 0..2600, |step| format!("{0},{0}", load(step))));
-    folder.write("s.toml", "[[load]]\npresent = { request = \"2k\" }");
+    folder.write("s.toml", "[[load]]\nlead = 1\nmin = 9000\npresent = { request = \"2k\" }");
     let table = folder.succeeds("right-size t.csv --lead 2d --config s.toml --format csv");
     let [cpu, memory] = column::<f64>(&table, "recommended")[..] else { panic!("{table}") };
     assert!((1030.0..1150.0).contains(&cpu) && (3020.0..3500.0).contains(&memory), "{table}");
     let exceeded = column::<f64>(&table, "present_exceeded");
     assert!((exceeded[0] - 3.0 / 288.0).abs() < 1e-9 && exceeded[1] == 1.0, "{table}");
+
+    folder.write("e.csv", "name,start,end,floor\ndrill,2027-01-25,2027-01-26,8000\n");
+    let table = folder.succeeds("right-size t.csv --lead 2d --events e.csv --format csv");
+    assert_eq!(column::<f64>(&table, "recommended"), [8000.0; 2]);
 }
 
 #[test]

@@ -25,12 +25,12 @@ const DEFAULT_STEP: Duration = Duration::from_mins(5);
     loadpred right-size --prometheus http://localhost:9090 --namespace shop\n  \
     loadpred right-size memory.csv --lead 7d --risk 1%")]
 pub(crate) struct Arguments {
-    /// How long a request must last [default: 7d]
-    #[arg(long, value_name = "SPAN")]
-    lead: Option<Span>,
-    /// The chance that memory's peak exceeds it, and the share of the time that CPU may [default: 5%]
-    #[arg(long)]
-    risk: Option<Risk>,
+    /// How long a request must last
+    #[arg(long, value_name = "SPAN", default_value = "7d")]
+    lead: Span,
+    /// The chance that memory's peak exceeds it, and the share of the time that CPU may
+    #[arg(long, default_value = "5%")]
+    risk: Risk,
     /// cpu or memory [default: as the names say, or both for a whole cluster]
     #[arg(long)]
     resource: Option<Resource>,
@@ -60,10 +60,10 @@ impl Arguments {
         check_destinations(&self.source.files, &[&self.output])?;
         let file = self.config.as_ref().map(SettingsFile::open).transpose()?.unwrap_or_default();
         let mut given = Terms::default();
-        (given.lead, given.risk, given.resource) = (self.lead, self.risk, self.resource);
+        given.resource = self.resource;
         let services = self.known.services(given, &file, &mut self.source)?;
 
-        let mut table = Table { notes: notes(), ..Table::default() };
+        let mut table = Table { notes: notes(self.lead, self.risk), ..Table::default() };
         for (resource, source, requests) in self.sources(services.common.resource) {
             let (trace, mut services) = (source.read()?, services.clone());
             warn(&services.warnings(&trace));
@@ -76,8 +76,13 @@ impl Arguments {
                 };
                 found.map_err(warn).ok()
             });
-            let run = RightSizing::new(services, workers())?;
+            let run = RightSizing::new(services, self.lead, self.risk, workers());
             let sizes = requests.iter().fold(run, RightSizing::with_requests).run(&trace)?;
+            if requests.is_some() && sizes.iter().all(|size| size.present.is_none()) {
+                eprintln!(
+                    "warning: no series of the requests has the same labels as one of the usage"
+                );
+            }
             sizes.iter().for_each(|size| table.push(row(size, self.format, self.output.is_some())));
         }
         table.deliver(self.output.as_deref(), self.format)
@@ -158,8 +163,10 @@ fn quantity(amount: f64, resource: Resource) -> String {
     }
 }
 
-fn notes() -> Vec<String> {
+fn notes(lead: Span, risk: Risk) -> Vec<String> {
+    let steps = if matches!(lead, Span::Steps(_)) { " steps" } else { "" };
     let notes = [
+        &format!("recommended is to last for {lead}{steps}, at a risk of {risk}."),
         "krr is the 95th percentile of 14 days for CPU, and their maximum plus 15% for memory.",
         "The last five columns are a backtest: a request was chosen each day of the second half, \
          and kept for the lead. They are empty if that half is shorter than the lead.",

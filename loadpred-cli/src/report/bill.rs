@@ -66,7 +66,7 @@ fn verdict(Account { name, bill: ours, .. }: &Account, present: Bill) -> String 
     format!(
         "{name} would have cost {} where the present settings cost {}{change}. It takes {} \
          replica-hours against {}, and {} starts against {}. It leaves {:.2}% of the load unserved, \
-         against {:.2}%.",
+         against {:.2}%. With a penalty on that, the bills are {} and {}.",
         Rounded(ours.money),
         Rounded(present.money),
         Rounded(ours.replica_hours),
@@ -75,5 +75,7 @@ fn verdict(Account { name, bill: ours, .. }: &Account, present: Bill) -> String 
         Rounded(present.starts),
         100.0 * ours.unserved(),
         100.0 * present.unserved(),
+        Rounded(ours.total),
+        Rounded(present.total),
     )
 }

@@ -11,10 +11,10 @@ use calcard::{
     },
 };
 use indexmap::IndexMap;
-use loadpred_core::{Result, TimeZone, Timestamp};
+use loadpred_core::{Error, Result, TimeZone, Timestamp};
 use loadpred_events::{Calendar, Event};
 
-use crate::{Origin, parse_amount, quoted};
+use crate::{Origin, names, parse_amount, quoted};
 
 /// A rule with no end is followed for this many repeats, which is 27 years of days.
 const MOST_REPEATS: usize = 10_000;
@@ -106,13 +106,17 @@ fn expand(series: &ICalendar, zone: &TimeZone) -> Result<Vec<Event>, String> {
 /// A line of its description such as `factor: 3` stands for a table's column.
 fn event(source: &ICalendarComponent, times: Range<Timestamp>) -> Result<Event, String> {
     let mut event = Event::new(text_of(source, &Property::Summary).trim(), times);
-    let lines = text_of(source, &Property::Description).lines();
-    for (key, value) in lines.filter_map(|line| line.split_once(':')) {
-        let (key, value) = (key.trim().to_lowercase(), value.trim());
+    let description = without_markup(text_of(source, &Property::Description));
+    for (key, value) in description.lines().filter_map(|line| line.split_once([':', '='])) {
+        let (key, value) =
+            (key.trim_matches(|it: char| !it.is_alphabetic()).to_lowercase(), value.trim());
+        let amount = parse_amount(value.trim_end_matches(['x', '×']));
         let set = match key.as_str() {
             "series" => value.parse().map(|series| event.series = series),
-            "factor" => parse_amount(value).map(|factor| event.factor = Some(factor)),
-            "floor" => parse_amount(value).map(|floor| event.floor = Some(floor)),
+            "factor" => amount.map(|factor| event.factor = Some(factor)),
+            // A meeting may be on the third floor.
+            "floor" if amount.is_err() && value.contains(char::is_alphabetic) => Ok(()),
+            "floor" => amount.map(|floor| event.floor = Some(floor)),
             "ignore" => {
                 event.ignore = ["true", "yes"].iter().any(|yes| value.eq_ignore_ascii_case(yes));
                 Ok(())
@@ -121,7 +125,23 @@ fn event(source: &ICalendarComponent, times: Range<Timestamp>) -> Result<Event, 
         };
         set.map_err(|refusal| format!("{key}: {refusal}"))?;
     }
-    event.check().map(|()| event).map_err(|refusal| refusal.to_string())
+    event.check().map(|()| event).map_err(|refusal| match refusal {
+        Error::Input { problem, .. } => problem,
+        refusal => refusal.to_string(),
+    })
+}
+
+/// Calendar programs save a formatted description as HTML.
+fn without_markup(description: &str) -> String {
+    let mut pieces = description.split('<');
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let (tag, after) = piece.split_once('>').unwrap_or(("", piece));
+        let name = tag.split(|it: char| !it.is_alphabetic()).find(|word| !word.is_empty());
+        text.extend(name.filter(|name| names::has("br p li div", name)).map(|_| '\n'));
+        text += after;
+    }
+    text.replace("&nbsp;", " ").replace("&quot;", "\"")
 }
 
 fn text_of<'a>(source: &'a ICalendarComponent, property: &Property) -> &'a str {

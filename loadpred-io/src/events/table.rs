@@ -24,7 +24,8 @@ const NAMES: [&str; 7] = [
     "ignore",
 ];
 /// Other columns that mean nothing to us.
-const REMARKS: &str = "note notes comment comments description owner link url ticket";
+const REMARKS: &str =
+    "note notes remark remarks comment comments description owner link url ticket";
 
 /// The place of each column, or one past any row's end.
 #[derive(Clone, Copy)]
@@ -122,7 +123,10 @@ fn event(
                 Ok(Some(number / 100.0))
             }
             Ok(number) if !number.is_nan() && !cell.starts_with('+') => Ok(Some(number)),
-            _ => Err(format!("the {what} {} is not one certain number", quoted(cell))),
+            _ => Err(format!(
+                "the {what} {} is not one certain number; write it like 2500 or 2.5",
+                quoted(cell)
+            )),
         }
     };
     let mut event =

@@ -103,6 +103,18 @@ mod icalendar {
     }
 
     #[test]
+    fn a_description_may_be_formatted() -> Result<()> {
+        for description in
+            ["Big<br>factor: 3<br/>Floor: 3rd", "<p><b>Factor:</b>&nbsp\\;3x</p>", "- factor = 3"]
+        {
+            let event =
+                format!("SUMMARY:a\nDTSTART;VALUE=DATE:20270102\nDESCRIPTION:{description}");
+            assert!(read_events(&[&event])?[0].ends_with("Some(3.0) None false"), "{description}");
+        }
+        Ok(())
+    }
+
+    #[test]
     fn a_fault_names_its_event_and_line() {
         for (fault, cause) in [
             ("DTSTART:20270102T000000Z\nDTEND:20270101T000000Z", "not after its start"),

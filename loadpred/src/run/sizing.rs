@@ -8,9 +8,9 @@ use loadpred_core::{
 use loadpred_events::{Effects, Schedule};
 use serde::Serialize;
 
-use super::{Present, Services, Terms, Workers, workers::mean_length};
+use super::{Present, Services, Workers, workers::mean_length};
 use crate::{
-    AnyStrategy, Builtin, Settings, StrategyName,
+    AnyStrategy, Builtin, StrategyName,
     strategies::{Resource, Rule},
 };
 
@@ -24,11 +24,13 @@ const SAMPLED_LEVELS: usize = 8;
 /// Recommends a request for each series.
 ///
 /// For memory it is the bound on the peak within the lead. CPU only slows down when it is short, so
-/// there it is the load that is exceeded for a share of the lead, as KRR's percentile is. The lead
-/// is a week and the risk is 5%, unless a series' terms give others.
+/// there it is the load that is exceeded for a share of the lead, as KRR's percentile is. Of a series'
+/// terms only the resource and the present request count, since the others are about replicas.
 #[derive(Clone, Debug)]
 pub struct RightSizing<'a> {
     services: Services,
+    lead: Span,
+    risk: Risk,
     requests: HashMap<Vec<(&'a str, &'a str)>, f64>,
     workers: Workers<'a>,
 }
@@ -70,11 +72,9 @@ pub struct Trial {
 }
 
 impl<'a> RightSizing<'a> {
-    /// A run on these terms.
-    pub fn new(mut services: Services, workers: Workers<'a>) -> Result<Self> {
-        let (lead, risk) = (Some(Duration::from_hours(7 * 24).into()), Some(Risk::new(0.05)?));
-        services.common = services.common.or(Terms { lead, risk, ..Terms::default() });
-        Ok(Self { services, requests: HashMap::new(), workers })
+    /// A run for requests that are to last for `lead`.
+    pub fn new(services: Services, lead: Span, risk: Risk, workers: Workers<'a>) -> Self {
+        Self { services, lead, risk, requests: HashMap::new(), workers }
     }
 
     /// Takes a series' present request from the latest value of the series with the same labels,
@@ -99,8 +99,8 @@ impl<'a> RightSizing<'a> {
 
     fn size(&self, series: &Series, ours: &impl Strategy) -> Result<Size> {
         let (terms, step) = (self.services.terms(series.name()), series.grid().step());
-        let (resource, target) =
-            (terms.resource.unwrap_or_default(), terms.applied_to(Settings::new(step)).target()?);
+        let resource = terms.resource.unwrap_or_default();
+        let target = Target::peak(step, self.lead, self.risk.get())?;
         let krr = AnyStrategy::from(Builtin::new(
             StrategyName::Rule(Rule::Percentile),
             Default::default(),
@@ -113,8 +113,6 @@ impl<'a> RightSizing<'a> {
             Some(Present::Request(amount)) => Some(amount),
             _ => self.requests.get(&labels(series.name()).1).copied(),
         };
-        let policy = terms.applied_to(Settings::new(step)).policy;
-        let allowed = |amount| policy.allocator(step).map(|mut it| it.allocate(amount).amount);
 
         let (span, lead) = (series.indices(), target.lead() as i64);
         let (mut due, mut trials) = (span.start.midpoint(span.end), [(); 3].map(|()| Vec::new()));
@@ -124,7 +122,14 @@ impl<'a> RightSizing<'a> {
             krr.observe(reading);
             let is_trial = reading.index >= due && reading.index + lead < span.end;
             if is_trial || reading.index + 1 == span.end {
-                let recommended = recommend(&ours, resource, target)?.map(allowed).transpose()?;
+                let [now, end] = [0, lead].map(|ahead| series.grid().time(reading.index + ahead));
+                let events = self.services.calendar.events().iter();
+                let coming = events.filter(|it| {
+                    it.start <= end && it.end > now && it.series.matches(series.name())
+                });
+                let floors = coming.filter_map(|event| event.floor);
+                let recommended =
+                    recommend(&ours, resource, target)?.map(|amount| floors.fold(amount, f64::max));
                 amounts = [recommended, krr.prediction().map(|wish| wish.point), present];
             }
             if is_trial {
