@@ -6,7 +6,7 @@ use crate::{Error, Result};
 
 /// Picks series by name or by label. `*` stands for any text, and the default picks all.
 ///
-/// A series from Prometheus is named as Prometheus shows it, and keeps its [labels](labels).
+/// A series from Prometheus is named as Prometheus shows it, and keeps its [`labels`].
 ///
 /// ```
 /// use loadpred_core::Selector;
