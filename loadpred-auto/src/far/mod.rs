@@ -27,6 +27,10 @@ pub(crate) fn ask(memory: &Memory, horizon: Horizon) -> Option<Quantiles> {
         Horizon::Within(lead) if lead as f64 * memory.past.step >= MOST_OF_A_DAY => {
             Evidence::of(memory, lead).map(|evidence| peak_formula().quantiles(&evidence))
         }
-        horizon => inputs::inputs(memory, horizon).ask(far_network()),
+        Horizon::Within(lead) => {
+            let limit = Evidence::of(memory, lead)?.limit();
+            Some(inputs::inputs(memory, horizon).ask(far_network())?.lowest(&limit))
+        }
+        Horizon::At(_) => inputs::inputs(memory, horizon).ask(far_network()),
     }
 }

@@ -91,6 +91,11 @@ impl Evidence {
         })
     }
 
+    /// The highest that each quantile may be.
+    pub(super) fn limit(&self) -> Quantiles {
+        Quantiles::new(ODDS.map(|odds| self.highest + self.size * self.furthest * odds.max(1.0)))
+    }
+
     /// What each weight depends on, for the quantile at these log odds.
     pub(crate) fn terms(&self, odds: f64) -> [f32; TERMS] {
         let (odds, [of_age, days]) = (odds as f32 / 3.0, self.reach);
@@ -150,10 +155,8 @@ impl Formula {
     }
 
     pub(super) fn quantiles(&self, evidence: &Evidence) -> Quantiles {
-        let quantile = |odds: f64| {
-            let fitted = f64::from(self.mix(evidence, evidence.terms(odds)).quantile());
-            fitted.min(evidence.furthest * odds.max(1.0))
-        };
-        Quantiles::new(ODDS.map(|odds| evidence.highest + evidence.size * quantile(odds)))
+        let quantile = |odds| f64::from(self.mix(evidence, evidence.terms(odds)).quantile());
+        let fitted = ODDS.map(|odds| evidence.highest + evidence.size * quantile(odds));
+        Quantiles::new(fitted).lowest(&evidence.limit())
     }
 }
