@@ -1,4 +1,4 @@
-//! Fills a state file with copies of its series, so that `benches/scale.py` need not read a long
+//! Fills a state file with copies of its series, so that `benches/under_load.py` need not read a long
 //! history for each: `multiply FILE COUNT`.
 
 use std::{env, error::Error};
