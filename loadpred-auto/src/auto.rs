@@ -1,11 +1,13 @@
-use std::ops::Range;
+use std::{ops::Range, ptr};
 
 use arrayvec::ArrayVec;
 use loadpred_core::{Error, Horizon, MAX_LOAD, Prediction, Predictor, Reading, Result, Target};
+use loadpred_nn::Network;
 
 use crate::{
     Weights,
     far::{self, Ladder},
+    head::OUTPUTS,
     memory::Memory,
     near::{self, LONGEST_LEAD, STILL_READINGS},
     quantiles::Quantiles,
@@ -15,6 +17,10 @@ use crate::{
 
 /// The readings that it needs for a forecast.
 pub(crate) const FEWEST_READINGS: u32 = 8;
+/// Of a history, it learns everything from this many of the last readings, or from this many leads.
+/// Earlier ones are only remembered.
+const STUDIED_READINGS: usize = 2048;
+const STUDIED_LEADS: usize = 16;
 
 /// Follows one series with networks that were trained on many. [`Weights`] is its strategy.
 ///
@@ -60,10 +66,21 @@ impl Auto {
             }
             (None, None) => self.quantiles(&self.memory, &self.ladder, target.horizon()),
         }?;
-        let risk = target.risk().get();
-        let [lower, point, upper] =
-            [risk, 0.5, 1.0 - risk].map(|level| self.settled(quantiles.at(level)));
-        Some(Prediction::between(lower, point, upper))
+        Some(self.at_risk(&quantiles, target))
+    }
+
+    fn at_risk(&self, quantiles: &Quantiles, target: Target) -> Prediction {
+        let (risk, at) = (target.risk().get(), |level| self.settled(quantiles.at(level)));
+        Prediction::between(at(risk), at(0.5), at(1.0 - risk))
+    }
+
+    /// Whether its own prediction takes one question to the near network, and no more.
+    fn has_a_plain_question(&self) -> bool {
+        let Memory { watch, past, .. } = &self.memory;
+        past.readings >= FEWEST_READINGS
+            && self.target.lead() <= LONGEST_LEAD
+            && watch.passing(past).is_none()
+            && watch.fall(past).is_none()
     }
 
     /// What it would expect had there been no spell at these ages, and had the latest load been
@@ -77,7 +94,10 @@ impl Auto {
     }
 
     fn quantiles(&self, memory: &Memory, ladder: &Ladder, horizon: Horizon) -> Option<Quantiles> {
-        let near = |horizon| self.near(memory, horizon);
+        let near = |horizon| {
+            let quantiles = near::inputs(memory, horizon).ask(self.weights.network())?;
+            Some(with_recurring_peak(quantiles, memory, horizon))
+        };
         match horizon {
             horizon if horizon.lead() <= LONGEST_LEAD => near(horizon),
             Horizon::Within(lead) => {
@@ -85,16 +105,6 @@ impl Auto {
             }
             horizon => far::ask(memory, horizon),
         }
-    }
-
-    /// A rare job is a tiny part of what the network is trained on, and missing one is costly. So
-    /// where a peak has always come, its own earlier runs set the bound.
-    fn near(&self, memory: &Memory, horizon: Horizon) -> Option<Quantiles> {
-        let Memory { past, watch, patterns, .. } = memory;
-        let quantiles = near::inputs(memory, horizon).ask(self.weights.network())?;
-        let (lead, usual_move) = (horizon.lead(), watch.band.moves.slow());
-        let peak = (horizon.width() == lead).then(|| patterns.recurring(past, lead, usual_move));
-        Some(peak.flatten().map_or(quantiles, |peak| quantiles.covering(peak, usual_move)))
     }
 
     /// A load that stands still leaves by a jump, as an idle service does when it wakes. Anything
@@ -140,11 +150,55 @@ impl Auto {
     }
 }
 
+/// A rare job is a tiny part of what the network is trained on, and missing one is costly. So where
+/// a peak has always come, its own earlier runs set the bound.
+fn with_recurring_peak(quantiles: Quantiles, memory: &Memory, horizon: Horizon) -> Quantiles {
+    let Memory { past, watch, patterns, .. } = memory;
+    let (lead, usual_move) = (horizon.lead(), watch.band.moves.slow());
+    let peak = (horizon.width() == lead).then(|| patterns.recurring(past, lead, usual_move));
+    peak.flatten().map_or(quantiles, |peak| quantiles.covering(peak, usual_move))
+}
+
 impl Predictor for Auto {
     fn observe(&mut self, reading: Reading<'_>) {
         if reading.load.abs() <= MAX_LOAD {
             self.remember(reading);
             self.update_prediction();
+        }
+    }
+
+    fn skim(&mut self, reading: Reading<'_>, to_come: usize) {
+        // A young series is saved as its readings, from which all else is worked out in full.
+        let is_young = self.memory.past.readings as usize <= FIRST_READINGS;
+        if is_young || to_come < STUDIED_READINGS.max(STUDIED_LEADS * self.target.lead()) {
+            self.observe(reading);
+        } else if reading.load.abs() <= MAX_LOAD {
+            self.memory.skim(reading);
+            self.prediction = None;
+        }
+    }
+
+    /// The network's weights are too many for the nearest caches, so it is asked once for them all.
+    fn observe_together(batch: &mut [(&mut Self, Reading<'_>)]) {
+        let Some(weights) = batch.first().map(|(auto, _)| auto.weights.clone()) else { return };
+        let mut asking = Vec::with_capacity(batch.len());
+        let mut values = Vec::with_capacity(batch.len() * near::WIDTH);
+        for (auto, reading) in batch.iter_mut().filter(|(_, it)| it.load.abs() <= MAX_LOAD) {
+            auto.remember(*reading);
+            if auto.has_a_plain_question() && ptr::eq(auto.weights.network(), weights.network()) {
+                let inputs = near::inputs(&auto.memory, auto.target.horizon());
+                values.extend_from_slice(&inputs.values);
+                asking.push((auto, inputs));
+            } else {
+                auto.update_prediction();
+            }
+        }
+        let mut outputs = vec![[0.0; OUTPUTS]; asking.len()];
+        let has_answered = weights.network().predict(&values, outputs.as_flattened_mut()).is_ok();
+        for ((auto, inputs), outputs) in asking.iter_mut().zip(&outputs) {
+            let (quantiles, horizon) = (inputs.quantiles(outputs), auto.target.horizon());
+            let quantiles = with_recurring_peak(quantiles, &auto.memory, horizon);
+            auto.prediction = has_answered.then(|| auto.at_risk(&quantiles, auto.target));
         }
     }
 

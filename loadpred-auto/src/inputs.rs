@@ -59,8 +59,13 @@ impl<const WIDTH: usize> Inputs<WIDTH> {
     pub(crate) fn ask(&self, network: &Mlp) -> Option<Quantiles> {
         let mut outputs = [0.0; OUTPUTS];
         network.predict(&self.values, &mut outputs).ok()?;
-        let offsets = head::quantiles(&self.values, &outputs);
-        Some(Quantiles::new(offsets.map(|offset| self.anchor + self.unit * f64::from(offset))))
+        Some(self.quantiles(&outputs))
+    }
+
+    /// The loads that a network's outputs for these inputs stand for.
+    pub(crate) fn quantiles(&self, outputs: &[f32; OUTPUTS]) -> Quantiles {
+        let offsets = head::quantiles(&self.values, outputs);
+        Quantiles::new(offsets.map(|offset| self.anchor + self.unit * f64::from(offset)))
     }
 
     /// The output that stands for a load.

@@ -35,6 +35,7 @@ mod quantiles;
 #[cfg(feature = "train")]
 mod recipe;
 mod saved;
+mod sorted;
 mod vector;
 mod watch;
 mod weights;

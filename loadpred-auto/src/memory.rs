@@ -45,8 +45,7 @@ impl Memory {
     }
 
     pub(crate) fn revise(&mut self, load: f64) {
-        let believed = self.watch.believed(&self.past, load);
-        self.past.set(load, believed);
+        let believed = self.believe(load);
         self.patterns.revise(&self.past, believed);
     }
 
@@ -56,12 +55,18 @@ impl Memory {
         self.patterns.forget(&mut self.past, ages);
     }
 
-    /// Takes a reading without what only the next few steps need, which is thirty times as fast.
-    /// Training does so with the early weeks of a series.
-    #[cfg(feature = "train")]
+    /// Takes a reading, and leaves out the analogues, the correlations and the linear model. Those
+    /// take most of the time, and remember only the last few thousand steps.
     pub(crate) fn skim(&mut self, reading: Reading<'_>) {
         self.begin_step(reading, false);
-        self.past.set(reading.load, self.watch.believed(&self.past, reading.load));
+        let believed = self.believe(reading.load);
+        self.patterns.skim(&self.past, believed);
+    }
+
+    fn believe(&mut self, load: f64) -> f64 {
+        let believed = self.watch.believed(&self.past, load);
+        self.past.set(load, believed);
+        believed
     }
 
     fn begin_step(&mut self, reading: Reading<'_>, in_full: bool) {
@@ -72,9 +77,7 @@ impl Memory {
         let clock_change = self.past.advance(reading);
         self.watch.band.advance(&self.past);
         self.patterns.follow_the_seasons(&self.past, &self.watch);
-        if in_full {
-            self.patterns.advance(&self.past, clock_change);
-        }
+        self.patterns.advance(&self.past, clock_change);
     }
 
     fn end_step(&mut self, in_full: bool) {
@@ -85,9 +88,11 @@ impl Memory {
         let is_ordinary = self.watch.spell.is_none() && matches!(verdict, Verdict::NoChange);
         if in_full {
             self.patterns.learn(&self.past, is_ordinary);
+        } else {
+            self.patterns.pass_over();
         }
         match verdict {
-            Verdict::SpellBegan if in_full => self.patterns.remember_the_calm(),
+            Verdict::SpellBegan => self.patterns.remember_the_calm(),
             Verdict::SpellPassed(ages) => self.forget(ages),
             Verdict::NoChange if is_ordinary => {
                 self.past.keep_precise(self.watch.band.moves.typical());

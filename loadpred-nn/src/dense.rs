@@ -5,7 +5,9 @@ use rand::RngExt;
 
 use crate::{
     Rng,
-    kernel::{Aligned, Columns, Rows, Start, Term, add_transposed_product, product},
+    kernel::{
+        Aligned, Columns, Rows, Start, Term, add_sparse_product, add_transposed_product, product,
+    },
 };
 
 /// Weights or their gradient, named and laid out as in PyTorch.
@@ -98,8 +100,14 @@ impl Dense {
         outputs: &'a mut Aligned,
     ) -> &'a mut [f32] {
         let outputs = outputs.reuse(inputs.count * self.columns.stride);
-        let start = Start::EachRow(&weights[self.bias()]);
-        product(simd, start, &[self.term(weights, 0, inputs)], self.columns, outputs);
+        let (bias, term) = (&weights[self.bias()], self.term(weights, 0, inputs));
+        if inputs.count == 1 {
+            outputs.copy_from_slice(bias);
+            let row = &inputs.values[..inputs.width];
+            add_sparse_product(simd, row, term.right, self.columns, outputs);
+        } else {
+            product(simd, Start::EachRow(bias), &[term], self.columns, outputs);
+        }
         outputs
     }
 

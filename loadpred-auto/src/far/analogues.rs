@@ -7,7 +7,7 @@ use loadpred_core::Horizon;
 
 use crate::{
     past::{Ages, DAY, HOUR, Past, mean},
-    vector::Sorted,
+    sorted::Sorted,
 };
 
 const COUNT: usize = 8;

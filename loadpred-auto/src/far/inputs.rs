@@ -14,7 +14,8 @@ use crate::{
     inputs::{self, Inputs, record},
     memory::Memory,
     past::{Ages, DAY, HOUR, Past, WEEK, mean},
-    vector::{LANES, Sorted},
+    sorted::Sorted,
+    vector::LANES,
 };
 
 pub(crate) const WIDTH: usize = 185;

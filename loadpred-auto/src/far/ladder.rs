@@ -6,7 +6,7 @@ use crate::{
     near::LONGEST_LEAD,
     past::{Ages, DAY, Past, WEEK},
     quantiles::Quantiles,
-    vector::Sorted,
+    sorted::Sorted,
 };
 
 /// How many times a rung is worked out again within its own lead.

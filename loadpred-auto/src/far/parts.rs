@@ -2,7 +2,8 @@ use std::array;
 
 use crate::{
     past::{Ages, DAY, Past, WEEK},
-    vector::{LANES, Sorted},
+    sorted::Sorted,
+    vector::LANES,
 };
 
 /// A stretch that ends now, cut into up to sixteen equal parts. The newest is first, and NaN is one

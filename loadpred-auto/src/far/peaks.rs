@@ -18,7 +18,7 @@ use crate::{
     memory::Memory,
     past::{Ages, DAY, WEEK},
     quantiles::{ODDS, Quantiles},
-    vector::Sorted,
+    sorted::Sorted,
 };
 
 pub(crate) const LOADS: usize = 7;

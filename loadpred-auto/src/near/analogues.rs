@@ -1,20 +1,18 @@
 //! Moments of the past that stand for the present, and what followed them.
 
-use arrayvec::ArrayVec;
-use fearless_simd::{Simd, SimdBase, SimdFloat, f32x8, f32x16, u32x16};
+use fearless_simd::{Simd, SimdBase, SimdFloat, f32x4, f32x8, f32x16, u32x16};
 use fearless_simd_macros::simd;
 use loadpred_core::Horizon;
 
 use super::Expected;
 use crate::{
     past::SPAN,
-    vector::{LANES, Sorted, load, peak},
+    sorted::Table,
+    vector::{LANES, load, peak},
 };
 
 /// How much each of the latest readings counts when two moments are compared.
 const CONTEXT: [f32; 8] = [0.3, 0.2, 0.14, 0.11, 0.08, 0.07, 0.05, 0.05];
-
-pub(super) type Lags = ArrayVec<usize, LANES>;
 
 /// The lags, one for each lane, after which the last few readings looked most as they do now.
 #[simd]
@@ -68,7 +66,7 @@ pub(super) struct Summary {
 }
 
 impl Summary {
-    const UNKNOWN: Self = {
+    pub(super) const UNKNOWN: Self = {
         let nan = f32::NAN;
         Self {
             level: nan,
@@ -124,31 +122,34 @@ impl Summary {
         }
         let (latest, weights) = (past[0], f32x8::from_slice(simd, &CONTEXT));
         let context = f32x8::from_slice(simd, &past[..8]);
-        let [mut outcomes, mut nows, mut befores, mut drifts, mut distances] = [[0.0; LANES]; 5];
-        for (lane, &lag) in lags.iter().enumerate().take(LANES) {
-            let apart = (f32x8::from_slice(simd, &past[lag..][..8]) - context) * weights;
-            outcomes[lane] = peak(simd, &past[lag - horizon.lead()..], horizon.width()) - latest;
-            (nows[lane], befores[lane]) = (past[lag] - latest, past[lag + 1] - past[1]);
-            (drifts[lane], distances[lane]) = (apart.reduce_sum(), apart.abs().reduce_sum());
-        }
+        let mut rows = Table::EMPTY;
+        let ([mut sums, mut trusted_sums], mut aparts) =
+            ([f32x4::splat(simd, 0.0); 2], f32x8::splat(simd, 0.0));
+        for (row, &lag) in rows.iter_mut().zip(lags) {
+            let then = &past[lag..][..8];
+            let apart = (f32x8::from_slice(simd, then) - context) * weights;
+            let (drift, distance) = (apart.reduce_sum(), apart.abs().reduce_sum());
+            let outcome = peak(simd, &past[lag - horizon.lead()..], horizon.width()) - latest;
+            let (now, smooth_change) = (then[0] - latest, outcome - drift);
+            *row = [outcome, outcome - now, smooth_change, now];
 
-        let mut trust = [0.0; LANES];
-        for (lane, trust) in trust.iter_mut().enumerate() {
-            let closeness = (distances[lane] / unit + 0.3).recip();
-            *trust = if lane < count { closeness * closeness } else { 0.0 };
+            let trust = (unit / (distance + 0.3 * unit)).powi(2);
+            let figures = f32x4::load_array(simd, [outcome, smooth_change, distance, 1.0]);
+            (sums, trusted_sums) = (sums + figures, figures.mul_add(trust, trusted_sums));
+            aparts += apart;
         }
-        let trust = load(simd, &trust, 0);
-        let (outcome, now, drift) =
-            (load(simd, &outcomes, 0), load(simd, &nows, 0), load(simd, &drifts, 0));
-        let (change, smooth_change) = (outcome - now, outcome - drift);
-        let (levels, changes) = (Sorted::of(outcomes, count), Sorted::of(change.to_array(), count));
-        let (share, trusted) = ((count as f32).recip(), trust / trust.reduce_sum());
+        let [trusted_outcomes, trusted_changes, trusted_distances, trusts] =
+            trusted_sums.to_array();
+
+        let ([first, .., first_now], share) = (rows[0], (count as f32).recip());
+        let table = Table::sorted(simd, rows, count);
+        let [levels, changes, smooth, nows] = table.columns([count; 4]);
         Self {
             level: levels.eighth(4),
             change: changes.eighth(4),
-            smooth_change: smooth_change.reduce_sum() * share,
-            trusted: (outcome * trusted).reduce_sum(),
-            first: outcomes[0],
+            smooth_change: sums[1] * share,
+            trusted: trusted_outcomes / trusts,
+            first,
             high: levels.eighth(7),
             highest: levels.eighth(8),
             repeated_high: levels.repeated_high(),
@@ -159,15 +160,15 @@ impl Summary {
                 changes.eighth(1),
                 changes.eighth(7),
                 changes.eighth(8),
-                Sorted::of(smooth_change.to_array(), count).eighth(4),
-                (smooth_change * trusted).reduce_sum(),
+                smooth.eighth(4),
+                trusted_changes / trusts,
             ],
-            first_now: nows[0],
-            before: load(simd, &befores, 0).reduce_sum() * share,
+            first_now,
+            before: aparts[1] / CONTEXT[1] * share,
             fit: [
-                Sorted::of(nows, count).eighth(4),
-                drift.reduce_sum() * share,
-                (load(simd, &distances, 0) * trusted).reduce_sum(),
+                nows.eighth(4),
+                aparts.reduce_sum() * share,
+                trusted_distances / trusts,
                 unit * count as f32 / 8.0,
             ],
         }

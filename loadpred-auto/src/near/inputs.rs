@@ -14,7 +14,8 @@ use crate::{
     inputs::{Groups, Inputs, record},
     memory::Memory,
     past::{DAY, HOUR, WEEK},
-    vector::{LANES, Sorted, peak, trough},
+    sorted::Table,
+    vector::{LANES, peak, trough},
 };
 
 pub(crate) const WIDTH: usize = 305;
@@ -34,7 +35,7 @@ pub(crate) fn inputs(memory: &Memory, horizon: Horizon) -> Inputs<WIDTH> {
     let (mut first, mut further) = (First::default(), Further::default());
     let mut values = ArrayVec::new();
     dispatch!(Level::new(), simd => {
-        let seasons = memory.patterns.expect(past, horizon);
+        let seasons = memory.patterns.expect(simd, past, horizon);
         first.central.extend([shift, 0.0]);
         first.high.extend([shift, 0.0]);
         add_recent(&mut first, memory);
@@ -83,23 +84,27 @@ fn add_recent(groups: &mut First, Memory { past, patterns, .. }: &Memory) {
 fn add_extremes<S: Simd>(simd: S, groups: &mut First, memory: &Memory) -> [f32; 2] {
     let (loads, known) =
         (memory.past.recent.loads.by_age(), memory.patterns.relevant(&memory.past));
-    let mut ends = [0.0; 2];
-    for length in [16, 128] {
+    let (mut rows, mut counts) = (Table::EMPTY, [0; 4]);
+    for (column, length) in [(0, 16), (2, 128)] {
         let blocks = known.div_ceil(length).min(LANES);
-        let [mut peaks, mut troughs] = [[0.0; LANES]; 2];
-        for block in 0..blocks {
+        for (block, row) in rows.iter_mut().enumerate().take(blocks) {
             let (start, count) = (block * length, length.min(known - block * length));
-            peaks[block] = peak(simd, &loads[start..], count) - loads[0];
-            troughs[block] = trough(simd, &loads[start..], count) - loads[0];
+            row[column] = peak(simd, &loads[start..], count) - loads[0];
+            row[column + 1] = trough(simd, &loads[start..], count) - loads[0];
         }
-        groups.loads.extend([peaks[0], peaks[0].max(peaks[1]).max(peaks[2]), troughs[0]]);
-        let (peaks, troughs) = (Sorted::of(peaks, blocks), Sorted::of(troughs, blocks));
-        groups.high.extend([4, 8].map(|eighths| peaks.eighth(eighths)));
-        groups.loads.extend([1, 6, 7].map(|eighths| peaks.eighth(eighths)));
-        groups.loads.extend([0, 4].map(|eighths| troughs.eighth(eighths)));
-        ends = [troughs.eighth(0), peaks.eighth(8)];
+        counts[column..][..2].fill(blocks);
     }
-    ends
+    let (newest, table) = ([rows[0], rows[1], rows[2]], Table::sorted(simd, rows, counts[0]));
+    let columns = table.columns(counts);
+    for column in [0, 2] {
+        let (peaks, troughs) = (columns[column], columns[column + 1]);
+        let peak = |block: usize| if block < peaks.count() { newest[block][column] } else { 0.0 };
+        groups.loads.extend([peak(0), peak(0).max(peak(1)).max(peak(2)), newest[0][column + 1]]);
+        groups.high.extend([peaks.eighth(4), peaks.eighth(8)]);
+        groups.loads.extend([peaks.eighth(1), peaks.eighth(6), peaks.eighth(7)]);
+        groups.loads.extend([troughs.eighth(0), troughs.eighth(4)]);
+    }
+    [columns[3].eighth(0), columns[2].eighth(8)]
 }
 
 /// What followed one kind of analogue, and how well that kind has forecast.

@@ -67,14 +67,18 @@ impl Patterns {
     /// Learns from the latest step, now that its load is final.
     pub(crate) fn learn(&mut self, past: &Past, is_ordinary: bool) {
         let Self { now, before, linear, periods, .. } = self;
-        dispatch!(fearless_simd::Level::new(), _ => {
+        dispatch!(fearless_simd::Level::new(), simd => {
             let change = (now.believed - before.believed) / before.unit();
             if is_ordinary && now.since_gap > 0 && change.is_finite() {
-                linear.learn(&before.terms, change as f32);
+                linear.learn(simd, &before.terms, change as f32);
             }
-            let surprise = now.scales.details().take(2).sum::<f64>() / now.volatility.slow();
-            periods.observe(surprise as f32, past.readings);
+            periods.observe(now.surprise(), past.readings);
         });
+    }
+
+    /// Stands in for [`Self::learn`], and only keeps the surprises in step with the loads.
+    pub(crate) fn pass_over(&mut self) {
+        self.periods.skim(self.now.surprise());
     }
 
     pub(crate) fn remember_the_calm(&mut self) {
@@ -113,6 +117,12 @@ impl Patterns {
         dispatch!(fearless_simd::Level::new(), simd => self.update(simd, past, believed));
     }
 
+    /// Takes a new step's load into the running means, and forecasts nothing from it.
+    pub(crate) fn skim(&mut self, past: &Past, believed: f64) {
+        self.now.push(past, believed);
+        self.now.withdraw_its_forecasts();
+    }
+
     #[simd]
     fn update<S: Simd>(&mut self, simd: S, past: &Past, believed: f64) {
         self.now.clone_from(&self.before);
@@ -130,17 +140,16 @@ impl Patterns {
 
     /// What the day and the week expect of a horizon.
     #[inline(always)]
-    pub(crate) fn expect(&self, past: &Past, horizon: Horizon) -> [Expected; 2] {
+    pub(crate) fn expect<S: Simd>(&self, simd: S, past: &Past, horizon: Horizon) -> [Expected; 2] {
         let Levels { growth, is_unlike_today, since_change, .. } = &self.levels;
-        let week = self.week.expect(past, horizon, growth);
-        let is_outdated =
-            |days: f64| *since_change < SPAN && days * DAY / past.step > *since_change as f64;
-        let alike =
-            std::array::from_fn(|n| match is_unlike_today[n] || is_outdated(n as f64 + 1.0) {
-                true => f32::NAN,
-                false => 1.0,
-            });
-        let day = self.day.expect(past, horizon, &alike);
+        let week = self.week.expect(simd, past, horizon, growth);
+        let mut alike = Levels::UNCHANGED;
+        for (days, (growth, &is_unlike)) in (1..).zip(alike.iter_mut().zip(is_unlike_today)) {
+            let is_outdated =
+                *since_change < SPAN && f64::from(days) * DAY / past.step > *since_change as f64;
+            *growth = if is_unlike || is_outdated { f32::NAN } else { 1.0 };
+        }
+        let day = self.day.expect(simd, past, horizon, &alike);
         // Where no recent day is like today, the same day of earlier weeks is the guide.
         [if day.periods == 0 && is_unlike_today[0] { week } else { day }, week]
     }

@@ -39,11 +39,16 @@ impl Periods {
         let _ = self.correlations.try_push(0.0);
     }
 
-    /// `surprise` is in units of volatility.
+    /// Notes a surprise, in units of volatility, and learns nothing from it.
+    #[inline(always)]
+    pub(super) fn skim(&mut self, surprise: f32) {
+        self.push((127.0 * surprise / (surprise.abs() + 3.0)) as i8);
+    }
+
     #[inline(always)]
     pub(super) fn observe(&mut self, surprise: f32, readings: u32) {
-        let code = (127.0 * surprise / (surprise.abs() + 3.0)) as i8;
-        self.push(code);
+        self.skim(surprise);
+        let code = self.surprises.by_age()[0];
         for (correlation, &earlier) in self.correlations.iter_mut().zip(self.surprises.by_age()) {
             // The constant keeps an idle load's correlations from turning subnormal and slow.
             *correlation =

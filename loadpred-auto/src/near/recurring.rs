@@ -46,7 +46,7 @@ impl Lookback<'_> {
         let Self { past, lead, slack } = self;
         let lag = seconds_ago / past.step;
         let strip = past.reaching(lag + slack + 1.0);
-        let today = |load| past.offset(past.load_of(load) * f64::from(growth));
+        let today = |load| past.grown(load, growth);
         let peak = today(strip.peak(Ages::ending(lag - lead - slack, lead + 2.0 * slack)));
         let before = today(strip.lowest_mean(Ages::ending(lag + slack, strip.steps)));
         Rise { least: peak - past.latest().max(before), most: peak - past.latest().min(before) }

@@ -59,6 +59,12 @@ impl Running {
         self.volatility.get()
     }
 
+    /// How far the latest load is from the few before it, in units of volatility.
+    #[inline(always)]
+    pub(super) fn surprise(&self) -> f32 {
+        (self.scales.details().take(2).sum::<f64>() / self.volatility.slow()) as f32
+    }
+
     #[inline(always)]
     pub(super) fn push(&mut self, past: &Past, believed: f64) {
         let (change, unit) = (believed - self.believed, self.unit());
@@ -95,6 +101,10 @@ impl Running {
             self.believed = past.load_of(offset);
             self.scales.push(self.believed);
         }
+        self.withdraw_its_forecasts();
+    }
+
+    pub(super) fn withdraw_its_forecasts(&mut self) {
         self.terms = [0.0; TERMS];
         self.all_records().for_each(|record| record.forecast = f32::NAN);
     }

@@ -1,9 +1,11 @@
+use fearless_simd::Simd;
+use fearless_simd_macros::simd;
 use loadpred_core::{Horizon, rolling::RunningMean};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     past::{Ages, Past, Strip, WEEK},
-    vector::Sorted,
+    sorted::{Sorted, Table},
 };
 
 /// The most earlier periods that are compared.
@@ -56,9 +58,11 @@ impl Season {
         if std::mem::replace(&mut self.slot, strip.number) == strip.number || past.missing > 0 {
             return;
         }
-        let mean = |lag: f64| strip.mean(Ages::ending(strip.steps + lag, 1.0));
-        let miss =
-            mean(0.0) - Sorted::of_known(self.earlier(past, &strip, 1, growth, mean)).median();
+        let (mut usual, mean) = ([f32::NAN; PERIODS], |lag: f64| strip.at(strip.steps + lag)[0]);
+        for (usual, (lag, growth)) in usual.iter_mut().zip(self.earlier(&strip, 1, growth)) {
+            *usual = past.grown(mean(lag), growth);
+        }
+        let miss = mean(0.0) - Sorted::of_known(usual).median();
         if miss.is_nan() {
             return;
         }
@@ -67,52 +71,44 @@ impl Season {
         self.bias += 0.3 * (miss - self.bias);
     }
 
-    /// A figure of each earlier period that is at least `lead` ago, at today's level. A period
-    /// whose growth is NaN is left out.
+    /// How long ago each known period was that is at least `lead` ago, and its growth since. That
+    /// is NaN for a period that is to be left out.
     #[inline(always)]
     fn earlier(
         &self,
-        past: &Past,
         strip: &Strip<'_>,
         lead: usize,
         growth: &[f32; PERIODS],
-        figure: impl Fn(f64) -> f32,
-    ) -> [f32; PERIODS] {
-        let skipped = ((lead as f64 - 0.5) / self.period) as usize;
-        let known = strip.means.len() as f64 * strip.steps;
-        std::array::from_fn(|n| {
-            let lag = (skipped + n + 1) as f64 * self.period;
-            match growth[(skipped + n).min(PERIODS - 1)] {
-                _ if lag > known => f32::NAN,
-                1.0 => figure(lag),
-                growth => past.offset(past.load_of(figure(lag)) * f64::from(growth)),
-            }
-        })
+    ) -> impl Iterator<Item = (f64, f32)> {
+        let (period, known) = (self.period, strip.means.len() as f64 * strip.steps);
+        let skipped = ((lead as f64 - 0.5) / period) as u32;
+        let periods = skipped..(skipped + PERIODS as u32).min((known / period) as u32);
+        periods.map(move |n| (f64::from(n + 1) * period, growth[(n as usize).min(PERIODS - 1)]))
     }
 
-    #[inline(always)]
-    pub(super) fn expect(
+    #[simd]
+    pub(super) fn expect<S: Simd>(
         &self,
+        simd: S,
         past: &Past,
         horizon: Horizon,
         growth: &[f32; PERIODS],
     ) -> Expected {
         let (strip, lead) = (past.reaching(3.0 * self.period), horizon.lead());
-        let ahead = |lag: f64| Ages::ending(lag - lead as f64, horizon.width() as f64);
-        let then = |lag: f64| Ages::ending(lag, 1.0);
-        let each_mean =
-            self.earlier(past, &strip, lead, growth, |lag| strip.highest_mean(ahead(lag)));
-        let means = Sorted::of_known(each_mean);
-        let nows =
-            Sorted::of_known(self.earlier(past, &strip, lead, growth, |lag| strip.mean(then(lag))));
-        let [peaks, peaks_now] = match strip.steps {
-            1.0 => [means, nows],
-            _ => [
-                self.earlier(past, &strip, lead, growth, |lag| strip.peak(ahead(lag))),
-                self.earlier(past, &strip, lead, growth, |lag| strip.peak(then(lag))),
-            ]
-            .map(Sorted::of_known),
-        };
+        let (mut rows, mut counts, mut periods) = (Table::EMPTY, [0; 4], 0);
+        for (lag, growth) in self.earlier(&strip, lead, growth) {
+            let ahead = Ages::ending(lag - lead as f64, horizon.width() as f64);
+            let ([mean, peak], [now, peak_now]) = (strip.highest(ahead), strip.at(lag));
+            for (column, load) in [mean, now, peak, peak_now].into_iter().enumerate() {
+                let load = past.grown(load, growth);
+                rows[periods][column] = if load.is_nan() { Table::BLANK } else { load };
+                counts[column] += usize::from(!load.is_nan());
+            }
+            periods += 1;
+        }
+        let last_mean = if rows[0][0] == Table::BLANK { f32::NAN } else { rows[0][0] };
+        let table = Table::sorted(simd, rows, periods);
+        let [means, nows, peaks, peaks_now] = table.columns(counts);
 
         let (latest, errors) = (past.latest(), self.errors.map(|error| error.get() as f32));
         let (mean, now) = (means.median() - latest, nows.median() - latest);
@@ -125,7 +121,7 @@ impl Season {
             peak,
             level: mean + (peak - mean) * share_of_a_slot,
             fit: [now, peak_now, errors[0], errors[1], errors[2], errors[3]],
-            dissent: [peaks.eighth(8), means.eighth(0), each_mean[0]].map(|load| load - latest),
+            dissent: [peaks.eighth(8), means.eighth(0), last_mean].map(|load| load - latest),
             periods: means.count(),
         }
     }
@@ -135,6 +131,7 @@ impl Season {
 mod tests {
     use std::time::Duration;
 
+    use fearless_simd::{Level, dispatch};
     use loadpred_core::Series;
 
     use super::*;
@@ -148,7 +145,9 @@ mod tests {
         let mut memory = Memory::new(60.0);
         let series = Series::regular("", Duration::from_mins(1), loads).unwrap();
         series.readings().for_each(|reading| memory.observe(reading));
-        let [day, _] = memory.patterns.expect(&memory.past, Horizon::Within(60));
+        let Memory { past, patterns, .. } = &memory;
+        let [day, _] =
+            dispatch!(Level::new(), simd => patterns.expect(simd, past, Horizon::Within(60)));
         [day.peak, day.dissent[0]].map(|offset| 10.0 + f64::from(offset))
     }
 

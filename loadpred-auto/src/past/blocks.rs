@@ -36,6 +36,9 @@ impl Level {
 #[derive(Clone, Debug)]
 pub(super) struct Blocks {
     step: f64,
+    /// The steps in a block of each level, and the finest level that is kept.
+    steps: [f64; LEVELS.len()],
+    finest: usize,
     means: [f32; PLACES],
     peaks: [f32; PLACES],
     newest: [Newest; LEVELS.len()],
@@ -52,13 +55,21 @@ pub(super) struct Newest {
 impl Blocks {
     pub(super) fn new(step: f64) -> Self {
         let empty = [f32::NAN; PLACES];
-        Self { step, means: empty, peaks: empty, newest: Default::default() }
+        let steps = LEVELS.map(|level| level.seconds as f64 / step);
+        let finest = steps.partition_point(|&steps| steps < 2.0);
+        Self { step, steps, finest, means: empty, peaks: empty, newest: Default::default() }
     }
 
     /// The levels whose blocks hold two steps or more, finest first.
     #[inline]
     pub(super) fn levels(&self) -> Range<usize> {
-        LEVELS.iter().filter(|level| (level.seconds as f64) < 2.0 * self.step).count()..LEVELS.len()
+        self.finest..LEVELS.len()
+    }
+
+    /// The steps in a block of a level.
+    #[inline]
+    pub(super) fn steps(&self, at: usize) -> f64 {
+        self.steps[at]
     }
 
     /// Begins the blocks of this time. If the clocks went back, the newest ones go on for longer.
@@ -112,7 +123,7 @@ impl Blocks {
             means: &self.means[known.clone()],
             peaks: &self.peaks[known],
             holes: &[],
-            steps: level.seconds as f64 / self.step,
+            steps: self.steps[at],
             elapsed: since_start as f64 / self.step + 0.25,
             capacity: level.capacity(),
             number,

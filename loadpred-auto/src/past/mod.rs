@@ -165,6 +165,12 @@ impl Past {
         self.anchor + f64::from(offset)
     }
 
+    /// The offset of a load that has grown by a factor.
+    #[inline]
+    pub(crate) fn grown(&self, offset: f32, factor: f32) -> f32 {
+        if factor == 1.0 { offset } else { self.offset(self.load_of(offset) * f64::from(factor)) }
+    }
+
     pub(crate) fn has_blocks(&self) -> bool {
         !self.blocks.levels().is_empty()
     }
@@ -200,15 +206,15 @@ impl Past {
     /// far enough.
     #[inline]
     pub(crate) fn strip_for(&self, ages: Ages) -> Strip<'_> {
-        let mut chosen = self.tape();
+        let (mut chosen, mut reach) = (None, self.tape().reach());
         for level in self.blocks.levels() {
-            let steps = LEVELS[level].seconds as f64 / self.step;
-            if chosen.reach() >= ages.oldest && 8.0 * steps > ages.steps() {
+            let steps = self.blocks.steps(level);
+            if reach >= ages.oldest && 8.0 * steps > ages.steps() {
                 break;
             }
-            chosen = self.blocks.strip(level, self.clock);
+            (chosen, reach) = (Some(level), (LEVELS[level].capacity() - 1) as f64 * steps);
         }
-        chosen
+        chosen.map_or_else(|| self.tape(), |level| self.blocks.strip(level, self.clock))
     }
 
     /// The steps since the oldest moment that is remembered.

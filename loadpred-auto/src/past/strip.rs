@@ -47,7 +47,7 @@ impl Strip<'_> {
     #[inline]
     fn slot(&self, age: f64) -> usize {
         // This rounds up, without the call that `ceil` needs on the oldest processors.
-        ((age - self.elapsed) / self.steps + (1.0 - 1e-9)) as usize
+        ((age - self.elapsed) / self.steps + (1.0 - 1e-9)) as u32 as usize
     }
 
     /// The known slots of a stretch. There are none if both of its ends lie in holes.
@@ -63,6 +63,25 @@ impl Strip<'_> {
     #[inline]
     pub(crate) fn peak(&self, ages: Ages) -> f32 {
         highest(&self.peaks[self.slots(ages)], 1.0)
+    }
+
+    /// The mean and the peak of the slot that an age lies in.
+    #[inline(always)]
+    pub(crate) fn at(&self, age: f64) -> [f32; 2] {
+        let slot = self.slot(age);
+        let is_known = slot < self.means.len() && self.holes.get(slot) != Some(&true);
+        if is_known { [self.means[slot], self.peaks[slot]] } else { [f32::NAN; 2] }
+    }
+
+    /// The highest mean and the highest load of a stretch.
+    #[inline(always)]
+    pub(crate) fn highest(&self, ages: Ages) -> [f32; 2] {
+        if ages.newest == ages.oldest {
+            return self.at(ages.newest);
+        }
+        let slots = self.slots(ages);
+        let mean = highest(&self.means[slots.clone()], 1.0);
+        [mean, if self.steps == 1.0 { mean } else { highest(&self.peaks[slots], 1.0) }]
     }
 
     #[inline]
@@ -94,12 +113,12 @@ fn fold(values: &[f32], start: f32, add: impl Fn(f32, f32) -> f32) -> [f32; 8] {
 
 #[inline]
 fn highest(values: &[f32], sign: f32) -> f32 {
-    if let [only] = values {
-        return only * sign;
-    }
     let higher = |best: f32, value: f32| if value > best { value } else { best };
-    let lanes = fold(values, f32::MIN, |best, value| higher(best, value * sign));
-    let best = lanes.into_iter().fold(f32::MIN, higher);
+    let add = |best, value: f32| higher(best, value * sign);
+    let best = match values.len() {
+        ..16 => values.iter().copied().fold(f32::MIN, add),
+        _ => fold(values, f32::MIN, add).into_iter().fold(f32::MIN, higher),
+    };
     if best == f32::MIN { f32::NAN } else { best }
 }
 

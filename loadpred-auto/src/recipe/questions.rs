@@ -1,5 +1,6 @@
 //! From a lesson to examples for each network.
 
+use fearless_simd::{Level, dispatch};
 use loadpred_core::Horizon;
 use loadpred_nn::Label;
 use rand::RngExt;
@@ -81,11 +82,12 @@ fn near_horizon(rng: &mut Rng) -> Horizon {
 /// Choosing them by the past, and not by what followed, leaves the quantiles unbiased.
 fn is_rare(Memory { past, watch, patterns, has_forgotten }: &Memory, horizon: Horizon) -> bool {
     let is_jump = |change: f32| f64::from(change) > 10.0 * patterns.now.unit();
+    let seasons = dispatch!(Level::new(), simd => patterns.expect(simd, past, horizon));
     *has_forgotten
         || past.missing > 0
         || watch.spell.is_some()
         || watch.band.excess(past.load).abs() > 20.0 * watch.band.moves.slow()
-        || patterns.expect(past, horizon).iter().any(|expected| is_jump(expected.change))
+        || seasons.iter().any(|expected| is_jump(expected.change))
 }
 
 /// Any new series may hide a job or a burst that dwarfs all it has shown. Nobody wants each new

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use super::SLIP;
 use crate::{
     past::{Ages, DAY, Past, WEEK},
-    vector::Sorted,
+    sorted::Sorted,
 };
 
 /// The loads that would be no surprise now: those between the last few and the seasons'.

@@ -4,6 +4,7 @@ mod activation;
 mod aligned;
 mod asinh;
 mod product;
+mod sparse;
 
 pub use activation::Activation;
 pub(crate) use activation::{sigmoid, tanh};
@@ -11,6 +12,7 @@ pub(crate) use aligned::Aligned;
 pub use asinh::asinh_in_place;
 use fearless_simd::{Simd, SimdBase};
 pub(crate) use product::{Columns, Rows, Start, Term, add_transposed_product, product};
+pub(crate) use sparse::add_sparse_product;
 
 /// The lanes of the widest vector. Rows are padded to this with zeros, so no loop has a remainder.
 pub(crate) const LANES: usize = 16;
