@@ -105,7 +105,8 @@ impl Backtest {
         let mut predictor = strategy.fit(self.target, &self.history(series))?;
         let started = Instant::now();
         let rows = self.walk(series, |reading, planner| {
-            predictor.observe(reading);
+            // Its prediction is needed at once, but it need not be ready for a revision.
+            predictor.skim(reading, 0);
             planner.consult(&predictor, self.target)
         });
         Ok(Replay { rows, step_time: started.elapsed().div_f64(series.count().max(1) as f64) })

@@ -151,3 +151,30 @@ fn faults_in_the_settings_name_their_place() {
         String::from_utf8_lossy(&warning).contains("\"sale\" is for wbe, which matches no series")
     );
 }
+
+#[test]
+fn no_output_replaces_the_settings_or_a_file_that_they_name() {
+    let folder = folder();
+    for command in ["forecast", "backtest", "right-size", "train"] {
+        for file in ["site/loadpred.toml", "site/plan.csv"] {
+            let arguments = format!("{command} t.csv --config site/loadpred.toml --output {file}");
+            assert!(folder.fails(&arguments).contains("also an input"), "{arguments}");
+        }
+    }
+    for command in ["sites", "right-size"] {
+        let arguments = format!("{command} t.csv --events site/plan.csv --output site/plan.csv");
+        assert!(folder.fails(&arguments).contains("also an input"), "{arguments}");
+    }
+}
+
+#[test]
+fn a_saved_hpa_counts_in_a_new_unit() {
+    let folder = Folder::new();
+    let units = |steps, unit| {
+        folder.write("t.csv", &trace("web", steps, |_| "100".into()));
+        let options = format!("--strategy hpa --state state --format csv --unit {unit}");
+        column::<u64>(&folder.succeeds(&format!("forecast t.csv {options}")), "units")
+    };
+    // At 80%, a load of 100 needs 125.
+    assert_eq!([units(0..10, 100), units(10..20, 10)], [[2], [13]]);
+}

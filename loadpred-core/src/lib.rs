@@ -86,7 +86,7 @@ pub use ledger::{Ledger, Outcome};
 pub use planner::{Advice, Planner};
 pub use policy::{Allocation, Allocator, Cause, Policy};
 pub use prediction::{Prediction, Range};
-pub use predictor::Predictor;
+pub use predictor::{Predictor, observe_inside};
 pub use reading::{MAX_LOAD, Reading};
 pub use risk::{Risk, parse_share};
 pub use rounded::Rounded;

@@ -121,7 +121,8 @@ impl Planner {
     /// cost as much again. So it is kept if it may be needed within that long after the lead.
     pub fn consult(&self, predictor: &impl Predictor, target: Target) -> Advice {
         let advice = Advice { influence: predictor.influence(), ..predictor.prediction().into() };
-        let later = self.start_up.zip(advice.prediction).and_then(|(start_up, prediction)| {
+        let start_up = self.start_up.filter(|&steps| steps > 0);
+        let later = start_up.zip(advice.prediction).and_then(|(start_up, prediction)| {
             (self.allocator.rounded_up(prediction.upper()) < self.ordered[0]).then_some(())?;
             let horizon = Horizon::Within(target.lead() + 2 * start_up + 1);
             let further = Target::new(target.step(), horizon, target.risk()).ok()?;

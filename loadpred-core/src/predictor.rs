@@ -47,13 +47,31 @@ pub trait Predictor {
         let _ = local_seconds;
     }
 
+    /// Takes a reading of a history, when its prediction is not needed until `to_come` more steps
+    /// have followed. It may leave out work that would have faded by then, and have no prediction
+    /// in the meantime. The reading is never revised. The default observes it.
+    fn skim(&mut self, reading: Reading<'_>, to_come: usize) {
+        let _ = to_come;
+        self.observe(reading);
+    }
+
+    /// Gives each of several predictors its next reading, so that they can share work. Each must
+    /// end up exactly as if it had observed its reading alone, which is what the default does.
+    fn observe_together(batch: &mut [(&mut Self, Reading<'_>)])
+    where
+        Self: Sized,
+    {
+        batch.iter_mut().for_each(|(predictor, reading)| predictor.observe(*reading));
+    }
+
     /// The known event that bears on its prediction. Only a calendar's wrapper has one.
     fn influence(&self) -> Option<Influence> {
         None
     }
 }
 
-/// Implements every method of [`Predictor`] by passing it on, inside an `impl` block.
+/// Implements the methods of [`Predictor`] that take `self` by passing them on, inside an `impl`
+/// block.
 ///
 /// The arguments are a name for `self`, and the predictor to pass it to.
 ///
@@ -104,11 +122,29 @@ macro_rules! forward_predictor {
             $inner.forget(local_seconds);
         }
 
+        fn skim(&mut self, reading: $crate::Reading<'_>, to_come: usize) {
+            let $this = self;
+            $inner.skim(reading, to_come);
+        }
+
         fn influence(&self) -> Option<$crate::Influence> {
             let $this = self;
             $inner.influence()
         }
     };
+}
+
+/// Passes a [batch](Predictor::observe_together) of wrappers on to the predictors inside them.
+///
+/// `open` gives a wrapper's predictor and the reading to show it. Where the wrapper holds something
+/// else, `open` shows it the reading itself, and gives `None`.
+pub fn observe_inside<'r, W, P: Predictor>(
+    batch: &mut [(&mut W, Reading<'r>)],
+    mut open: impl for<'w> FnMut(&'w mut W, Reading<'r>) -> Option<(&'w mut P, Reading<'r>)>,
+) {
+    let mut inner = Vec::with_capacity(batch.len());
+    inner.extend(batch.iter_mut().filter_map(|(wrapper, reading)| open(wrapper, *reading)));
+    P::observe_together(&mut inner);
 }
 
 impl<P: Predictor + ?Sized> Predictor for Box<P> {

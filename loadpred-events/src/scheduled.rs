@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use loadpred_core::{
     Horizon, Influence, Prediction, Predictor, Reading, Result, Series, Shared, Strategy, Target,
-    TimeZone, saved::tagged,
+    TimeZone, observe_inside, saved::tagged,
 };
 use serde::{Deserialize, Serialize};
 
@@ -38,6 +38,11 @@ impl<P> Scheduled<P> {
     /// The wrapped predictor, which knows only the usual load.
     pub fn inner(&self) -> &P {
         &self.inner
+    }
+
+    /// The wrapped predictor, to change its settings. A reading must go through the wrapper.
+    pub fn inner_mut(&mut self) -> &mut P {
+        &mut self.inner
     }
 
     /// The same wrapper around the predictor in another form.
@@ -104,6 +109,18 @@ impl<P: Predictor> Predictor for Scheduled<P> {
     fn observe(&mut self, reading: Reading<'_>) {
         let usual = self.take_out(reading);
         self.inner.observe(usual);
+    }
+
+    fn skim(&mut self, reading: Reading<'_>, to_come: usize) {
+        let usual = self.take_out(reading);
+        self.inner.skim(usual, to_come);
+    }
+
+    fn observe_together(batch: &mut [(&mut Self, Reading<'_>)]) {
+        observe_inside(batch, |this, reading| {
+            let usual = this.take_out(reading);
+            Some((&mut this.inner, usual))
+        });
     }
 
     fn prediction(&self) -> Option<Prediction> {

@@ -1,7 +1,7 @@
 """Measures `loadpred serve` on Linux, against a made-up Prometheus at one-minute steps.
 
 cargo build --release --bin loadpred --example multiply
-python3 loadpred-serve/benches/under_load.py target/release/loadpred target/release/examples/multiply
+python3 loadpred-serve/benches/under_load.py target/release/{loadpred,examples/multiply}
 """
 
 import functools

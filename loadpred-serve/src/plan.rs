@@ -8,7 +8,6 @@ use loadpred::{
     io::{Prometheus, ReadOptions},
     run::{Following, Load, Services, SettingsFile, Setup, Terms},
     strategies::with_toml,
-    time_zone,
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tracing::warn;
@@ -56,7 +55,7 @@ impl Plan {
         if !(1..=MAX_LOADS).contains(&file.loads.len()) {
             return Err(Error::input(place, format!("give from 1 to {MAX_LOADS} of [[load]]")));
         }
-        let zone = file.timezone.as_deref().map_or(Ok(TimeZone::UTC), time_zone)?;
+        let zone = file.zone()?.unwrap_or(TimeZone::UTC);
         let reader = ReadOptions { zone: zone.clone(), ..ReadOptions::default() };
         let events = file.events.as_ref().map(|path| reader.read_events(path)).transpose()?;
         let (strategy, setup) = strategy(file, options, &zone)?;

@@ -2,7 +2,7 @@ use std::time::SystemTime;
 
 use loadpred_core::{
     Error, MAX_LOAD, Prediction, Predictor, Reading, Result, Risk, Series, Strategy, Target,
-    saved::tagged,
+    observe_inside, saved::tagged,
 };
 use serde::{Deserialize, Serialize};
 
@@ -100,6 +100,18 @@ impl<P: Predictor> Predictor for Recorded<P> {
     fn observe(&mut self, reading: Reading<'_>) {
         self.inner.observe(reading);
         self.record.tape.push(reading.index, reading.load);
+    }
+
+    fn skim(&mut self, reading: Reading<'_>, to_come: usize) {
+        self.inner.skim(reading, to_come);
+        self.record.tape.push(reading.index, reading.load);
+    }
+
+    fn observe_together(batch: &mut [(&mut Self, Reading<'_>)]) {
+        observe_inside(batch, |this, reading| {
+            this.record.tape.push(reading.index, reading.load);
+            Some((&mut this.inner, reading))
+        });
     }
 
     fn prediction(&self) -> Option<Prediction> {

@@ -71,11 +71,10 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(crate) fn run(mut self) -> anyhow::Result<()> {
-        let inputs =
-            [self.source.files.clone(), self.known.events.iter().cloned().collect()].concat();
-        check_destinations(&inputs, &[&self.output, &self.scores, &self.report])?;
-        let given = self.question.terms().or(self.policy.terms()).or(self.bill.terms());
         let file = self.tuning.file()?;
+        let inputs = file.paths().chain(&self.known.events).chain(&self.model);
+        check_destinations(&self.source, inputs, &[&self.output, &self.scores, &self.report])?;
+        let given = self.question.terms().or(self.policy.terms()).or(self.bill.terms());
         let services = self.known.services(given, &file, &mut self.source)?;
         anyhow::ensure!(
             services.any(|terms| terms.start_up.is_some())

@@ -65,10 +65,9 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(crate) fn run(mut self) -> anyhow::Result<()> {
-        let inputs =
-            [self.source.files.clone(), self.known.events.iter().cloned().collect()].concat();
-        check_destinations(&inputs, &[&self.output, &self.report, &self.state])?;
         let (file, given) = (self.tuning.file()?, self.question.terms().or(self.policy.terms()));
+        let inputs = file.paths().chain(&self.known.events).chain(&self.model);
+        check_destinations(&self.source, inputs, &[&self.output, &self.report, &self.state])?;
         let services = self.known.services(given, &file, &mut self.source)?;
         let strategy = match &self.model {
             Some(path) => Model::load(path)?.into(),

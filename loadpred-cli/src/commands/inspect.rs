@@ -26,7 +26,7 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(crate) fn run(self) -> anyhow::Result<()> {
-        check_destinations(&self.source.files, &[&self.output])?;
+        check_destinations(&self.source, [], &[&self.output])?;
         let (trace, layouts) = self.source.examine()?;
         if self.output.is_some() {
             let format = |series: &Series| {

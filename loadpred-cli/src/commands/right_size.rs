@@ -57,8 +57,8 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(crate) fn run(mut self) -> anyhow::Result<()> {
-        check_destinations(&self.source.files, &[&self.output])?;
         let file = self.config.as_ref().map(SettingsFile::open).transpose()?.unwrap_or_default();
+        check_destinations(&self.source, file.paths().chain(&self.known.events), &[&self.output])?;
         let mut given = Terms::default();
         given.resource = self.resource;
         let services = self.known.services(given, &file, &mut self.source)?;

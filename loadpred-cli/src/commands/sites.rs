@@ -58,7 +58,8 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(crate) fn run(self) -> anyhow::Result<()> {
-        check_destinations(&self.source.files, &[&self.output, &self.report])?;
+        let inputs = self.tuning.config.iter().chain(&self.events);
+        check_destinations(&self.source, inputs, &[&self.output, &self.report])?;
         let config = self.config()?;
         let trace = self.source.read_sites()?;
         let (grid, days) = (trace.grid().clone(), trace.indices());

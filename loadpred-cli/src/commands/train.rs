@@ -39,9 +39,9 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(crate) fn run(self) -> anyhow::Result<()> {
-        check_destinations(&self.source.files, &[&Some(self.output.clone())])?;
-        let strategy =
-            self.tuning.registry(&self.tuning.file()?)?.get(&self.strategy.to_string())?;
+        let file = self.tuning.file()?;
+        check_destinations(&self.source, file.paths(), &[&Some(self.output.clone())])?;
+        let strategy = self.tuning.registry(&file)?.get(&self.strategy.to_string())?;
         let trace =
             self.joining.joining().apply(self.source.read()?, slice::from_ref(&strategy))?;
         let mut training = Training::default();

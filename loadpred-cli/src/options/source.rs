@@ -122,9 +122,15 @@ pub(crate) struct Source {
 }
 
 impl Source {
+    /// The files that it reads.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
+        let headers = self.http_header.iter().filter_map(|it| it.strip_prefix('@').map(Path::new));
+        self.files.iter().chain(&self.token_file).map(PathBuf::as_path).chain(headers)
+    }
+
     /// Takes what the options leave open from a file of settings. Files go before its server.
     pub(crate) fn complete(&mut self, file: &SettingsFile, load: &Load) -> anyhow::Result<()> {
-        let zone = file.timezone.as_deref().map(time_zone).transpose()?;
+        let zone = file.zone()?;
         (self.timezone, self.step) = (self.timezone.take().or(zone), self.step.or(load.step));
         if self.files.is_empty() {
             (self.query, self.since) =

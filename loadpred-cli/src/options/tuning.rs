@@ -17,7 +17,7 @@ use crate::parallel::workers;
 pub(crate) struct Tuning {
     /// A TOML file of settings: each series' own, and the strategies'
     #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
+    pub(crate) config: Option<PathBuf>,
     /// The settings to start from
     #[arg(long, default_value = "default")]
     preset: Preset,

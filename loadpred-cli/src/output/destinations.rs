@@ -2,13 +2,17 @@ use std::{fs, path::PathBuf};
 
 use anyhow::ensure;
 
-/// Refuses, before any work is done, files that can't be made or that would replace an input.
-pub(crate) fn check_destinations(
-    inputs: &[PathBuf],
+use crate::options::Source;
+
+/// Refuses, before any work is done, files that can't be made or that would replace an input: one of
+/// the source's, or one of the others.
+pub(crate) fn check_destinations<'a>(
+    source: &'a Source,
+    others: impl IntoIterator<Item = &'a PathBuf>,
     outputs: &[&Option<PathBuf>],
 ) -> anyhow::Result<()> {
-    let mut taken: Vec<_> =
-        inputs.iter().filter_map(|input| fs::canonicalize(input).ok()).collect();
+    let inputs = source.paths().chain(others.into_iter().map(PathBuf::as_path));
+    let mut taken: Vec<_> = inputs.filter_map(|input| fs::canonicalize(input).ok()).collect();
     for output in outputs.iter().copied().flatten() {
         let given = std::path::absolute(output)?;
         // A file that doesn't exist yet may still be named through a link to its folder.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use calibration::Calibration;
 use loadpred_core::{
-    Prediction, Predictor, Reading, Result, Series, Strategy, Target, saved::tagged,
+    Prediction, Predictor, Reading, Result, Series, Strategy, Target, observe_inside, saved::tagged,
 };
 use serde::{Deserialize, Serialize};
 
@@ -80,6 +80,19 @@ impl<P> Calibrated<P> {
 }
 
 impl<P: Predictor> Calibrated<P> {
+    /// Calibrates what the predictor has said after a reading.
+    fn calibrate(&mut self, reading: Reading<'_>, may_be_revised: bool) {
+        if let Some(last) = self.state.revisable.take() {
+            last.teach(&mut self.state.calibration);
+        }
+        if may_be_revised {
+            self.try_out(reading);
+        } else {
+            let raw = self.inner.prediction();
+            self.state.prediction = self.state.calibration.observe(reading, raw);
+        }
+    }
+
     /// Calibrates with a copy, so that another reading can still take this one's place.
     fn try_out(&mut self, Reading { index, load, saturated, .. }: Reading<'_>) {
         let latest = Revisable { index, load, saturated, raw: self.inner.prediction() };
@@ -95,15 +108,19 @@ fn at_least(answer: Prediction, floor: Prediction) -> Prediction {
 
 impl<P: Predictor> Predictor for Calibrated<P> {
     fn observe(&mut self, reading: Reading<'_>) {
-        if let Some(last) = self.state.revisable.take() {
-            last.teach(&mut self.state.calibration);
-        }
         self.inner.observe(reading);
-        if self.inner.can_revise() {
-            self.try_out(reading);
-        } else {
-            let raw = self.inner.prediction();
-            self.state.prediction = self.state.calibration.observe(reading, raw);
+        self.calibrate(reading, self.inner.can_revise());
+    }
+
+    fn skim(&mut self, reading: Reading<'_>, to_come: usize) {
+        self.inner.skim(reading, to_come);
+        self.calibrate(reading, false);
+    }
+
+    fn observe_together(batch: &mut [(&mut Self, Reading<'_>)]) {
+        observe_inside(batch, |this, reading| Some((&mut this.inner, reading)));
+        for (this, reading) in batch {
+            this.calibrate(*reading, this.inner.can_revise());
         }
     }
 

@@ -126,6 +126,21 @@ fn it_decides_as_a_backtest_of_the_same_readings_does() {
 }
 
 #[test]
+fn a_start_that_skims_its_history_is_within_a_unit_of_one_that_was_there() {
+    let terms = TERMS.replace("3d", "20d");
+    let mut early = Run::new(&TERMS.replace("3d", "1d"), &options(), START - 19 * DAY, web);
+    early.until(START);
+    let mut late = Run::new(&terms, &options(), START, web);
+    for step in START..START + DAY {
+        let [early, late] = [&mut early, &mut late].map(|run| {
+            run.until(step);
+            run.decision(WEB, step).unwrap().units
+        });
+        assert!(early.abs_diff(late) <= 1, "{early} and {late} at {step}");
+    }
+}
+
+#[test]
 fn after_the_history_it_asks_once_a_step_for_that_step() {
     let mut run = Run::new(TERMS, &options(), START, web);
     assert_eq!(run.requests(), [START..=START, START - 3 * DAY..=START]);

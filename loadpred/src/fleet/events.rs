@@ -95,7 +95,7 @@ impl<K: Ord, P: Predictor + Clone> Fleet<K, P> {
     pub fn share_effects(&mut self) {
         let pooled = Shared::new(self.effects());
         let all = self.members.values_mut().chain([&mut self.template]);
-        all.for_each(|member| member.predictor.fall_back_on(&pooled));
+        all.for_each(|member| member.fall_back_on(&pooled));
     }
 
     pub(crate) fn effects(&self) -> Effects {

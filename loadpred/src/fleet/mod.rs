@@ -1,4 +1,5 @@
 mod events;
+mod tick;
 
 use std::{
     borrow::Borrow,
@@ -81,28 +82,6 @@ impl<K: Ord, P: Predictor + Clone> Fleet<K, P> {
         self.change(key, |forecaster| forecaster.observe(time, load))
     }
 
-    /// Takes a reading for each of these keys on the caller's thread, and returns their decisions.
-    /// To use a pool, hand it [`Self::iter_mut`].
-    pub fn tick(
-        &mut self,
-        now: SystemTime,
-        loads: impl IntoIterator<Item = (K, f64)>,
-    ) -> Vec<(K, Result<Option<Decision>>)>
-    where
-        K: Clone,
-    {
-        self.share_effects_hourly(now);
-        let decide = |forecaster: &mut Forecaster<P>, load| {
-            forecaster.observe(now, load).map(|_| forecaster.decision(now))
-        };
-        loads
-            .into_iter()
-            .map(|(key, load)| {
-                (key.clone(), self.change(key, |forecaster| decide(forecaster, load)))
-            })
-            .collect()
-    }
-
     fn change<T>(
         &mut self,
         key: K,
@@ -115,6 +94,14 @@ impl<K: Ord, P: Predictor + Clone> Fleet<K, P> {
         let result = change(&mut member)?;
         self.members.insert(key, member);
         Ok(result)
+    }
+}
+
+#[cfg(feature = "run")]
+impl Fleet<String> {
+    /// A fleet whose members are all made elsewhere, so that its template serves only for its step.
+    pub(crate) fn for_inserting(settings: &Settings) -> Result<Self> {
+        Self::new(settings.build_with(&"last".parse::<crate::Builtin>()?)?)
     }
 }
 

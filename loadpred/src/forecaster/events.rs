@@ -1,5 +1,5 @@
-use loadpred_core::Predictor;
-use loadpred_events::{Agenda, Calendar};
+use loadpred_core::{Predictor, Shared};
+use loadpred_events::{Agenda, Calendar, Effects};
 
 use super::Forecaster;
 
@@ -23,5 +23,11 @@ impl<P> Forecaster<P> {
     /// Its calendar, if it has ever had an event.
     pub fn calendar(&self) -> Option<&Calendar> {
         self.predictor.agenda().map(Agenda::calendar)
+    }
+
+    /// Sets the effects that it borrows for events that it has not seen.
+    pub(crate) fn fall_back_on(&mut self, effects: &Shared<Effects>) {
+        self.predictor.fall_back_on(effects);
+        self.state.advice = None;
     }
 }

@@ -6,8 +6,59 @@ use loadpred_events::Scheduled;
 
 use super::{Decision, Forecaster, OpenStep, SameStep, Sample, Taken, clock::Placement};
 
+/// Where a reading comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Arrival {
+    Live,
+    /// From a history, whose predictions are not needed for this many more steps.
+    Earlier(usize),
+}
+
+impl Arrival {
+    fn to_come(self) -> usize {
+        if let Self::Earlier(steps) = self { steps } else { 0 }
+    }
+}
+
 impl<P: Predictor + Clone> Forecaster<P> {
-    pub(super) fn take(&mut self, sample: Sample<'_>, is_live: bool) -> Result<Taken> {
+    pub(super) fn take(&mut self, sample: Sample<'_>, arrival: Arrival) -> Result<Taken> {
+        let taken = self.place(sample, arrival)?;
+        if taken == Taken::NewStep && self.state.same_step == SameStep::First {
+            self.close_step(arrival);
+        } else if taken == Taken::NewStep && arrival.to_come() == 0 && self.can_show_at_once() {
+            self.show_open_step(arrival);
+        }
+        Ok(taken)
+    }
+
+    /// Does what [`Self::observe_sample`] does for each, and lets their predictors share the work.
+    pub(crate) fn observe_together(batch: &mut [(&mut Self, Sample<'_>)]) -> Vec<Result<Taken>> {
+        let (mut results, mut shown) =
+            (Vec::with_capacity(batch.len()), Vec::with_capacity(batch.len()));
+        for (this, sample) in batch.iter_mut() {
+            let result = this.place(*sample, Arrival::Live);
+            let is_shown = matches!(result, Ok(Taken::NewStep)) && this.can_show_at_once();
+            if let Some(step) = this.state.open.as_ref().filter(|_| is_shown) {
+                this.state.observed = Some(step.index);
+                shown.push((&mut this.predictor, step.reading()));
+            }
+            results.push(result);
+        }
+        Scheduled::observe_together(&mut shown);
+        for ((this, _), result) in batch.iter_mut().zip(&results) {
+            if matches!(result, Ok(Taken::NewStep)) && this.state.same_step == SameStep::First {
+                this.close_step(Arrival::Live);
+            }
+            if matches!(result, Ok(Taken::NewStep | Taken::SameStep)) {
+                this.decide();
+            }
+        }
+        results
+    }
+
+    /// Puts a reading in its step. The predictor has yet to be shown a step that this begins.
+    fn place(&mut self, sample: Sample<'_>, arrival: Arrival) -> Result<Taken> {
+        let is_live = arrival == Arrival::Live;
         let (time, state) = (sample.checked()?, &mut self.state);
         let Some(open) = &mut state.open else {
             state.clock.start_at(time);
@@ -21,14 +72,17 @@ impl<P: Predictor + Clone> Forecaster<P> {
                 let before = (open.load, open.saturated);
                 let taken = open.revise(sample, state.same_step);
                 let has_changed = before != (open.load, open.saturated) || !open.others.is_empty();
-                if taken == Taken::SameStep && has_changed && state.observed == Some(open.index) {
-                    self.predictor.revise(open.reading());
+                if taken == Taken::SameStep && has_changed {
+                    state.advice = None;
+                    if state.observed == Some(open.index) {
+                        self.predictor.revise(open.reading());
+                    }
                 }
                 taken
             }
             Placement::Instead => self.begin_step(sample),
             Placement::Next => {
-                self.close_step();
+                self.close_step(arrival);
                 self.begin_step(sample)
             }
         })
@@ -39,28 +93,32 @@ impl<P: Predictor + Clone> Forecaster<P> {
         let spare = state.open.take().map(|step| step.others).unwrap_or_default();
         state.open = Some(OpenStep::new(state.clock.newest(sample.load), sample, spare));
         state.planner.begin_step();
-        if state.same_step == SameStep::First {
-            self.close_step();
-        } else if self.predictor.can_revise() && !state.clock.has_jumped() {
-            // A step that came by a jump may be taken back whole, which no predictor can do.
-            self.show_open_step();
-        }
+        state.advice = None;
         Taken::NewStep
     }
 
-    fn show_open_step(&mut self) {
+    /// A step that came by a jump may be taken back whole, which no predictor can do.
+    fn can_show_at_once(&self) -> bool {
+        self.predictor.can_revise() && !self.state.clock.has_jumped()
+    }
+
+    fn show_open_step(&mut self, arrival: Arrival) {
         if let Some(step) = self.state.unobserved() {
-            self.predictor.observe(step.reading());
+            match arrival.to_come() {
+                0 => self.predictor.observe(step.reading()),
+                to_come => self.predictor.skim(step.reading(), to_come),
+            }
             self.state.observed = Some(step.index);
         }
     }
 
-    fn close_step(&mut self) {
-        self.show_open_step();
+    fn close_step(&mut self, arrival: Arrival) {
+        self.show_open_step(arrival);
         let state = &mut self.state;
         let Some(step) = state.open.as_mut().filter(|step| !step.closed) else { return };
         step.closed = true;
-        let advice = state.planner.consult(&self.predictor, state.target);
+        let consult = || state.planner.consult(&self.predictor, state.target);
+        let advice = state.advice.take().unwrap_or_else(consult);
         state.tally.observe(step.reading(), advice.prediction);
         // A backfill makes no decisions, and the hold must still hear of each step's wish.
         state.planner.plan_at(step.time, step.reading(), advice);
@@ -87,6 +145,7 @@ impl<P: Predictor + Clone> Forecaster<P> {
         let planner =
             if state.clock.has_jumped() { &mut state.planner.clone() } else { &mut state.planner };
         let allocation = planner.plan_at(step.time, step.reading(), advice);
+        state.advice = Some(advice);
         state.decision =
             Some(Decision::new(step, state.target, advice, allocation, tally.violations()));
     }

@@ -1,3 +1,4 @@
+mod backfill;
 mod clock;
 mod decision;
 mod events;
@@ -13,9 +14,8 @@ use std::time::{Duration, SystemTime};
 pub(crate) use clock::Clock;
 pub(crate) use decision::Tally;
 pub use decision::{Decision, Violations};
-use loadpred_core::{
-    Error, Planner, Predictor, Result, Series, Span, Target, TimeZone, saved::tagged,
-};
+use intake::Arrival;
+use loadpred_core::{Error, Planner, Predictor, Result, Span, Target, TimeZone, saved::tagged};
 use loadpred_events::Scheduled;
 pub(crate) use sample::OpenStep;
 use sample::checked_time;
@@ -69,6 +69,7 @@ impl<P: Predictor + Clone> Forecaster<P> {
             planner: Planner::new(settings.policy, target.step())?
                 .with_start_up(settings.start_up, target.step())?,
             decision: None,
+            advice: None,
         };
         Ok(Self { predictor: predictor(target)?, state })
     }
@@ -80,45 +81,11 @@ impl<P: Predictor + Clone> Forecaster<P> {
 
     /// Takes a reading that may be saturated or have covariates.
     pub fn observe_sample(&mut self, sample: Sample<'_>) -> Result<Taken> {
-        let taken = self.take(sample, true)?;
+        let taken = self.take(sample, Arrival::Live)?;
         if taken != Taken::Ignored {
             self.decide();
         }
         Ok(taken)
-    }
-
-    /// Takes earlier readings, oldest first, and returns how many counted. It can't go back in
-    /// time: after two live readings, it ignores all that are older. A bad one ends the backfill
-    /// with its error, and the readings before it count.
-    pub fn backfill<'a>(
-        &mut self,
-        samples: impl IntoIterator<Item: Into<Sample<'a>>>,
-    ) -> Result<usize> {
-        let only = self.state.open.clone().filter(|_| self.state.observed.is_none());
-        let mut count = 0;
-        let result = samples.into_iter().try_for_each(|sample| {
-            count += usize::from(self.take(sample.into(), false)? != Taken::Ignored);
-            Ok(())
-        });
-        if count > 0 {
-            // A lone first reading has given way to the earlier ones, and comes after them.
-            if let Some(OpenStep { time, load, saturated, others, .. }) = only {
-                self.take(Sample { time, load, saturated, others: &others }, false)?;
-            }
-            self.decide();
-        }
-        result.map(|()| count)
-    }
-
-    /// Backfills from a series of the same step.
-    pub fn backfill_series(&mut self, series: &Series) -> Result<usize> {
-        self.check_step(series.grid().step())?;
-        self.backfill(series.readings().map(|reading| Sample {
-            time: series.grid().time(reading.index).try_into().unwrap_or(SystemTime::UNIX_EPOCH),
-            load: reading.load,
-            saturated: reading.saturated,
-            others: reading.others,
-        }))
     }
 
     /// Says what is allocated `now`, after a failover, as an amount of load: ten replicas of 500
@@ -139,6 +106,7 @@ impl<P: Predictor + Clone> Forecaster<P> {
         let planner = state.planner.with_policy(settings.policy, settings.step)?;
         let planner = planner.with_start_up(settings.start_up, settings.step)?;
         let mut can_decide = true;
+        state.advice = None;
         if target != state.target {
             self.predictor.retarget(target)?;
             (state.target, state.tally) = (target, Tally::new(target));
@@ -219,7 +187,10 @@ impl<P> Forecaster<P> {
 
     /// The same forecaster with its predictor in another form, such as in an [`AnyPredictor`].
     pub fn map_predictor<Q>(self, convert: impl FnOnce(P) -> Q) -> Forecaster<Q> {
-        Forecaster { predictor: self.predictor.map(convert), state: self.state }
+        Forecaster {
+            predictor: self.predictor.map(convert),
+            state: State { advice: None, ..self.state },
+        }
     }
 
     pub(crate) fn align_to_the_clock(&mut self) {

@@ -1,5 +1,5 @@
 use loadpred_core::{
-    Planner, Target,
+    Advice, Planner, Target,
     saved::{is_format_1, tagged},
 };
 use loadpred_events::Scheduled;
@@ -22,6 +22,10 @@ pub(crate) struct State {
     pub(crate) tally: Tally,
     pub(crate) planner: Planner,
     pub(crate) decision: Option<Decision>,
+    /// What the predictor said of the open step, while nothing has changed since. Looking ahead
+    /// takes as long as a reading, so it is not asked again when the step closes.
+    #[serde(skip)]
+    pub(crate) advice: Option<Advice>,
 }
 
 impl State {

@@ -1,10 +1,10 @@
 //! What each way of allocating would have cost.
 
 use loadpred_backtest::{Bill, Replay};
-use loadpred_core::{Prediction, Result, Series};
+use loadpred_core::{Result, Series};
 use serde::{Deserialize, Serialize};
 
-use super::{Comparison, Present, SeriesScores, comparison::Job};
+use super::{Comparison, SeriesScores, comparison::Job};
 
 /// The bill of one way of allocating, for one series or for all.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,7 +17,7 @@ pub struct Account {
 }
 
 impl Account {
-    /// The name of each series' [`Present`] settings. A series with none counts as a default `hpa`.
+    /// The name of each series' [`Present`](super::Present) settings. A series with none counts as a default `hpa`.
     pub const PRESENT: &str = "present";
     /// The name of perfect foresight, which no strategy that serves all the load can beat.
     pub const FORESIGHT: &str = "foresight";
@@ -38,17 +38,11 @@ impl Account {
 }
 
 impl Comparison<'_> {
-    /// A series' allocations under its [`Present`] settings.
+    /// A series' allocations under its [`Present`](super::Present) settings.
     pub fn present(&self, series: &Series) -> Result<Replay> {
         let Job { terms, backtest } = self.job(series)?;
-        let fixed = |amount| Ok(backtest.adopt(series, |_| Some(Prediction::point(amount))));
-        match terms.present.unwrap_or(Present::Hpa(Default::default())) {
-            Present::Hpa(config) => backtest.replay(&terms.hpa(config), series),
-            Present::Replicas(count) => {
-                fixed(f64::from(count) * backtest.policy().unit.unwrap_or(1.0))
-            }
-            Present::Request(amount) => fixed(amount),
-        }
+        let (present, unit) = (terms.present.unwrap_or_default(), backtest.policy().unit);
+        backtest.replay(&|target, _: &Series| present.rule(unit, target), series)
     }
 
     /// There are none unless the loop is closed.

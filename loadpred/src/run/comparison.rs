@@ -84,7 +84,12 @@ impl<'a> Comparison<'a> {
         let all = self.trace.series();
         let cut = all.iter().map(|series| self.backtest.first_scored(series)).min().unwrap_or(0);
         let effects = Shared::new(Effects::of(&services.calendar, all, cut)?);
-        Ok(Self { backtest: services.common.backtest(&self.backtest)?, services, effects, ..self })
+        Ok(Self {
+            backtest: services.backtest(&services.common, &self.backtest)?,
+            services,
+            effects,
+            ..self
+        })
     }
 
     /// Its series' terms and events.
@@ -99,9 +104,8 @@ impl<'a> Comparison<'a> {
 
     pub(super) fn job(&self, series: &Series) -> Result<Job> {
         let terms = self.services.terms(series.name());
-        let backtest =
-            terms.backtest(&self.backtest).map_err(|error| self.services.blame(series, error))?;
-        Ok(Job { terms, backtest })
+        let backtest = self.services.backtest(&terms, &self.backtest);
+        Ok(Job { terms, backtest: backtest.map_err(|error| self.services.blame(series, error))? })
     }
 
     /// The terms that its series have in common.
@@ -238,6 +242,12 @@ impl Predictor for Stoppable<'_> {
     fn observe(&mut self, reading: Reading<'_>) {
         if self.1.check().is_ok() {
             self.0.observe(reading);
+        }
+    }
+
+    fn skim(&mut self, reading: Reading<'_>, to_come: usize) {
+        if self.1.check().is_ok() {
+            self.0.skim(reading, to_come);
         }
     }
 

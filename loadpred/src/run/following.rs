@@ -4,7 +4,7 @@ use loadpred_core::{Error, Grid, MAX_LOAD, Result, Series, Timestamp};
 use loadpred_io::Readings;
 
 use super::{Failure, Logbook, Services, Warning, Workers};
-use crate::{AnyStrategy, Builtin, Fleet, Forecaster, Settings, Taken};
+use crate::{AnyStrategy, Fleet, Forecaster, Settings, Taken};
 
 /// At the limit, a series that has been absent for this long makes way for a new one.
 const MAKES_WAY_AFTER: Duration = Duration::from_hours(1);
@@ -31,7 +31,8 @@ const MAKES_WAY_AFTER: Duration = Duration::from_hours(1);
 pub struct Following {
     /// The most series that it follows. By default there is no limit.
     pub max_series: usize,
-    /// Readings before this time are history, which is learned from and enters no totals.
+    /// Readings before this time are history, which enters no totals. Those that are too old for
+    /// the [`Logbook`] are [backfilled](Forecaster::backfill), and make no decision.
     pub counts_from: Timestamp,
     strategy: AnyStrategy,
     services: Services,
@@ -45,8 +46,7 @@ impl Following {
     /// Follows no series yet. It refuses terms that can't work, and a strategy that needs a
     /// history to be fitted to.
     pub fn new(strategy: AnyStrategy, services: Services, grid: Grid) -> Result<Self> {
-        // Each series gets a forecaster on its own terms, so the template serves only for its step.
-        let mut fleet = Fleet::new(Settings::on(&grid).build_with(&"last".parse::<Builtin>()?)?)?;
+        let mut fleet = Fleet::for_inserting(&Settings::on(&grid))?;
         fleet.set_calendar(&services.calendar);
         let (max_series, counts_from, logbooks) = (usize::MAX, Timestamp::MIN, BTreeMap::new());
         let new = Self { max_series, counts_from, strategy, services, grid, fleet, logbooks };
@@ -75,7 +75,7 @@ impl Following {
         let mut failures = Vec::new();
         for (name, forecaster) in self.fleet.iter_mut() {
             let changed = logbook(&services, &self.grid, name).and_then(|fresh| {
-                forecaster.reconfigure(&fresh.terms().applied_to(Settings::on(&self.grid)))?;
+                fresh.terms().impose(forecaster, Settings::on(&self.grid))?;
                 Ok(fresh)
             });
             match (changed, self.logbooks.get_mut(name)) {
@@ -213,11 +213,13 @@ fn follow(
     grid: &Grid,
     counts_from: Timestamp,
 ) -> Result<()> {
-    let seen = newest(forecaster);
+    let (seen, first_noted) = (newest(forecaster), grid.index(counts_from) - Logbook::STEPS as i64);
     for &(time, load) in readings.iter().filter(|&&(time, load)| Some(time) > seen && is_load(load))
     {
         let measured = time.try_into().map_err(|cause| Error::input(time, cause))?;
-        if forecaster.observe(measured, load)? == Taken::NewStep
+        if let Ok(to_come @ 1..) = usize::try_from(first_noted - grid.index(time)) {
+            forecaster.take_earlier((measured, load).into(), to_come)?;
+        } else if forecaster.observe(measured, load)? == Taken::NewStep
             && let Some(decision) = forecaster.last_decision()
         {
             logbook.note(grid.reading(grid.index(time), load), &decision, time >= counts_from);

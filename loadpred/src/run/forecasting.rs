@@ -135,17 +135,16 @@ impl<'a> Forecasting<'a> {
         };
         let work = |series: &'t Series, member: Option<&mut Forecaster>| -> Result<_> {
             let terms = self.services.terms(series.name());
-            let (settings, blame) = (terms.applied_to(self.settings.clone()), |error| {
-                self.services.blame(series, error)
-            });
+            let blame = |error| self.services.blame(series, error);
             if let Some(member) = member {
-                member.reconfigure(&settings).map_err(blame)?;
+                terms.impose(member, self.settings.clone()).map_err(blame)?;
                 member.set_calendar(calendar, series.name());
-                member.predictor.fall_back_on(&effects);
+                member.fall_back_on(&effects);
                 return Ok((outlook(series, member)?, None));
             }
             let fit = |target: Target, history: &Series| strategy.fit_on(&terms, target, history);
             let schedule = Schedule::new(fit, calendar.clone()).borrowing(effects.clone());
+            let settings = terms.applied_to(self.settings.clone());
             let mut fresh =
                 Forecaster::new(&settings, |target| schedule.fit(target, series)).map_err(blame)?;
             fresh.align_to_the_clock();

@@ -2,11 +2,10 @@ use std::{collections::VecDeque, iter::repeat_n};
 
 use loadpred_core::{
     Allocator, Error, Grid, Ledger, MAX_LOAD, Prediction, Predictor, Reading, Result, Series,
-    Strategy, Target,
+    Target,
 };
-use loadpred_correct::rules::Hpa;
 
-use super::{Present, Terms};
+use super::{Terms, present::PresentRule};
 use crate::{Decision, Settings};
 
 const GAP: [f32; 3] = [f32::NAN; 3];
@@ -35,14 +34,8 @@ pub struct Totals {
     pub violations: u64,
     /// The replica-seconds that were decided on.
     pub replica_seconds: f64,
-    /// Those that the series' [`Present`] settings would have taken.
+    /// Those that the series' [`Present`](super::Present) settings would have taken.
     pub present_replica_seconds: f64,
-}
-
-#[derive(Clone, Debug)]
-enum PresentRule {
-    Hpa(Hpa),
-    Fixed(f64),
 }
 
 impl Logbook {
@@ -52,23 +45,11 @@ impl Logbook {
     pub(super) fn new(terms: Terms, settings: &Settings) -> Result<Self> {
         let target = settings.target()?;
         terms.price.map(|price| Error::unless_in("price", price, 0.0..=MAX_LOAD)).transpose()?;
-        let present = match terms.present.unwrap_or(Present::Hpa(Default::default())) {
-            Present::Hpa(config) => {
-                let hpa = config.fit(target, &Series::regular("", target.step(), Vec::new())?)?;
-                PresentRule::Hpa(hpa.in_units_of(terms.unit))
-            }
-            Present::Replicas(count) => {
-                PresentRule::Fixed(f64::from(count) * terms.unit.unwrap_or(1.0))
-            }
-            Present::Request(amount) => {
-                PresentRule::Fixed(Error::unless_in("request", amount, 0.0..=MAX_LOAD)?)
-            }
-        };
         Ok(Self {
             terms,
             target,
             ledger: Ledger::new(target.horizon()),
-            present,
+            present: terms.present.unwrap_or_default().rule(terms.unit, target)?,
             policy: settings.policy.allocator(target.step())?,
             totals: Totals::default(),
             trail: vec![GAP; Self::STEPS].into(),
@@ -86,13 +67,8 @@ impl Logbook {
 
     /// Notes a step's decision. It enters the totals only if it `counts`.
     pub(super) fn note(&mut self, reading: Reading<'_>, decision: &Decision, counts: bool) {
-        let wish = match &mut self.present {
-            PresentRule::Hpa(hpa) => {
-                hpa.observe(reading);
-                hpa.prediction().map_or(reading.load, |wish| wish.point)
-            }
-            PresentRule::Fixed(amount) => *amount,
-        };
+        self.present.observe(reading);
+        let wish = self.present.prediction().map_or(reading.load, |wish| wish.point);
         self.policy.begin_step();
         let present = self.policy.allocate(wish);
         if let Some(outcome) = self.ledger.settle(reading) {

@@ -27,6 +27,7 @@ mod forecasting;
 mod joining;
 mod logbook;
 mod prepared;
+mod present;
 mod results;
 mod services;
 #[cfg(feature = "config")]
@@ -45,13 +46,14 @@ pub use following::Following;
 pub use forecasting::{Forecasting, Outlook};
 pub use joining::Joining;
 pub use logbook::{Logbook, Totals};
+pub use present::Present;
 pub use results::{Results, SeriesScores};
 pub use services::Services;
 #[cfg(feature = "config")]
 pub use settings_file::{Load, Server, SettingsFile};
 pub use sizing::{Request, RightSizing, Size, Trial};
 pub use state::{OnDamage, Setup, StateFile};
-pub use terms::{Present, Terms};
+pub use terms::Terms;
 pub use training::{Trained, Training};
 pub use tuning::Tuned;
 pub use warning::{Failure, Warning};

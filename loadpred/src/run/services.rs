@@ -1,6 +1,7 @@
 use std::time::Duration;
 
-use loadpred_core::{Error, Result, Selector, Series, Span, Strategy, Trace};
+use loadpred_backtest::Backtest;
+use loadpred_core::{Error, Result, Selector, Series, Strategy, Trace};
 use loadpred_events::{Calendar, Schedule};
 
 use super::{Terms, Warning};
@@ -30,10 +31,6 @@ impl Services {
         let own = self.series.iter().filter(|(selector, _)| selector.matches(series));
         let mut terms = own.fold(self.common, |terms, (_, own)| own.or(terms));
         terms.resource = terms.resource.or_else(|| Resource::named_in(series));
-        // Bills can be added up only if every series has one.
-        terms.start_up = terms
-            .start_up
-            .or_else(|| self.any(|it| it.start_up.is_some()).then_some(Span::Steps(0)));
         terms
     }
 
@@ -46,6 +43,12 @@ impl Services {
         let mut forecaster = Forecaster::new(&settings, |target| schedule.fit(target, history))?;
         forecaster.backfill_series(history)?;
         Ok(forecaster)
+    }
+
+    /// A backtest on one series' terms. Bills can be added up only if every series has one, so where
+    /// others have a start-up, one without is billed as if its replicas served at once.
+    pub(super) fn backtest(&self, terms: &Terms, base: &Backtest) -> Result<Backtest> {
+        terms.backtest(base, self.any(|it| it.start_up.is_some()))
     }
 
     /// Whether the terms of any series meet a condition.
@@ -89,5 +92,28 @@ impl Services {
         };
         let late = names.clone().find(is_late).map(|name| Warning::LeadWithinStartUp(name.into()));
         unused.chain(events).chain(late).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use loadpred_backtest::History;
+    use loadpred_core::{Policy, Target};
+
+    use super::*;
+
+    #[test]
+    fn one_series_start_up_gives_the_others_a_bill_and_leaves_their_lead() -> Result<()> {
+        let slow = Terms { start_up: Some(9.into()), ..Terms::default() };
+        let services = Services { series: vec![("db".parse()?, slow)], ..Services::default() };
+        assert_eq!(services.terms("web"), Terms::default());
+
+        let web = Series::regular("web", Duration::from_mins(1), vec![1.0; 50])?;
+        let (trace, target) =
+            (Trace::new(vec![web.clone()])?, Target::peak(web.grid().step(), 6, 0.1)?);
+        let base = Backtest::new(&trace, target, History::default(), Policy::default())?;
+        let backtest = services.backtest(&services.terms("web"), &base)?;
+        assert!(backtest.target() == target && backtest.foresight(&web).is_some());
+        Ok(())
     }
 }

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use loadpred_core::{Error, Result, Selector, Span};
+use loadpred_core::{Error, Result, Selector, Span, TimeZone, time_zone};
 use serde::{Deserialize, Deserializer, de};
 use toml::de::{DeTable, Deserializer as Toml};
 
@@ -52,6 +52,8 @@ pub struct SettingsFile {
     /// The rest of the file, which is a [`Config`].
     #[serde(skip)]
     pub strategies: String,
+    #[serde(skip)]
+    path: Option<PathBuf>,
 }
 
 /// A Prometheus server.
@@ -140,7 +142,7 @@ impl SettingsFile {
         for named in token.into_iter().chain(&mut file.events) {
             *named = path.with_file_name("").join(&named);
         }
-        Ok(file)
+        Ok(Self { path: Some(path.into()), ..file })
     }
 
     /// Reads a text. An unknown setting is refused with its line, and `place` names the text.
@@ -160,6 +162,17 @@ impl SettingsFile {
             _ => toml::Table::deserialize(Toml::from(rest)).map_err(refusal)?.to_string(),
         };
         Ok(Self { strategies, ..file })
+    }
+
+    /// The files that it was read from and that it names.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        let token = self.prometheus.iter().flat_map(|server| &server.token_file);
+        self.path.iter().chain(&self.events).chain(token)
+    }
+
+    /// The local clock, if it names one.
+    pub fn zone(&self) -> Result<Option<TimeZone>> {
+        self.timezone.as_deref().map(time_zone).transpose()
     }
 
     /// The load of this name. With no name it is the only one, or one with no settings.

@@ -9,7 +9,7 @@ use loadpred_io::is_sparse;
 
 use super::{Failure, Forecasting, Outlook, Warning, forecasting::present};
 use crate::{
-    AnyStrategy, Builtin, Fleet, Model,
+    AnyStrategy, Fleet, Model,
     saved::{Replacement, Salvaged, read_labelled, write_labelled},
 };
 
@@ -140,10 +140,7 @@ impl StateFile {
         }
         let (mut fleet, lost) = match self.saved {
             Some(Salvaged { fleet, lost }) => (fleet, lost),
-            // Each series is fitted to its own history, so the template serves only for its step.
-            None => {
-                (Fleet::new(run.settings.build_with(&"last".parse::<Builtin>()?)?)?, Vec::new())
-            }
+            None => (Fleet::for_inserting(&run.settings)?, Vec::new()),
         };
         let failures = run.catch_up(&mut fleet, trace, take)?;
         let warnings = Failure::into_warnings(failures, trace.series().len())?;

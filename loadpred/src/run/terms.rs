@@ -1,12 +1,9 @@
 use loadpred_backtest::{Backtest, ClosedLoop};
 use loadpred_core::{Policy, Result, Risk, Span};
-use loadpred_correct::rules::HpaConfig;
 use serde::{Deserialize, Deserializer, de};
 
-use crate::{
-    AnyStrategy, Builtin, Settings, StrategyName,
-    strategies::{Resource, Rule},
-};
+use super::Present;
+use crate::{AnyStrategy, Forecaster, Settings, strategies::Resource};
 
 /// How one series is allocated for, and what that costs. What is not given is left as it was.
 ///
@@ -47,19 +44,6 @@ pub struct Terms {
     pub present: Option<Present>,
 }
 
-/// How a series is allocated for today, which a bill is compared with.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Present {
-    /// A Horizontal Pod Autoscaler.
-    Hpa(HpaConfig),
-    /// A fixed number of replicas.
-    Replicas(u32),
-    /// A fixed amount, such as a container's request.
-    Request(#[serde(deserialize_with = "number")] f64),
-}
-
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a number, or text such as \"250m\" or \"1%\"")]
 enum Written {
@@ -67,7 +51,7 @@ enum Written {
     Text(String),
 }
 
-fn number<'de, D: Deserializer<'de>>(from: D) -> Result<f64, D::Error> {
+pub(super) fn number<'de, D: Deserializer<'de>>(from: D) -> Result<f64, D::Error> {
     match Written::deserialize(from)? {
         Written::Number(number) => Ok(number),
         Written::Text(text) => loadpred_io::parse_amount(&text).map_err(de::Error::custom),
@@ -127,8 +111,15 @@ impl Terms {
         settings.policy(policy)
     }
 
+    /// Gives a running forecaster these terms, and the settings where they have none.
+    pub(super) fn impose(&self, forecaster: &mut Forecaster, settings: Settings) -> Result<()> {
+        forecaster.reconfigure(&self.applied_to(settings))?;
+        forecaster.predictor.inner_mut().set_unit(self.unit);
+        Ok(())
+    }
+
     /// A backtest's terms, with these in their place.
-    pub(super) fn backtest(&self, base: &Backtest) -> Result<Backtest> {
+    pub(super) fn backtest(&self, base: &Backtest, is_billed: bool) -> Result<Backtest> {
         let target = base.target();
         let settings = Settings::new(target.step()).risk(target.risk().get());
         let settings =
@@ -136,7 +127,8 @@ impl Terms {
         let is_same_question = self.lead.or(self.start_up).is_none() && self.risk.is_none();
         let target = if is_same_question { target } else { self.applied_to(settings).target()? };
         let backtest = base.with_target(target).with_policy(self.policy(base.policy()))?;
-        let Some(mut terms) = self.start_up.map(ClosedLoop::new) else { return Ok(backtest) };
+        let start_up = self.start_up.or(is_billed.then_some(Span::Steps(0)));
+        let Some(mut terms) = start_up.map(ClosedLoop::new) else { return Ok(backtest) };
         (terms.start_price, terms.penalty) = (self.start_price, self.penalty);
         (terms.price, terms.is_capped) =
             (self.price.unwrap_or(terms.price), self.capped == Some(true));
@@ -152,12 +144,5 @@ impl Terms {
         (rule.resource, rule.unit) =
             (self.resource.unwrap_or(rule.resource), self.unit.or(rule.unit));
         AnyStrategy::from(rule).named(strategy.name())
-    }
-
-    /// The autoscaler that has these settings.
-    pub(super) fn hpa(&self, config: HpaConfig) -> AnyStrategy {
-        let mut hpa = Builtin::new(StrategyName::Rule(Rule::Hpa), Default::default());
-        hpa.config.hpa = config;
-        self.suited(&hpa.into())
     }
 }

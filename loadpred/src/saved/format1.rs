@@ -45,7 +45,9 @@ impl<P> From<Forecaster<P>> for crate::Forecaster<P> {
         let Forecaster {
             target, same_step, clock, observed, open, tally, planner, decision, ..
         } = old;
-        let state = State { target, same_step, clock, observed, open, tally, planner, decision };
+        let advice = None;
+        let state =
+            State { target, same_step, clock, observed, open, tally, planner, decision, advice };
         Self { predictor: Scheduled::new(old.predictor), state }
     }
 }

@@ -2,7 +2,7 @@ use std::{any::Any, fmt, sync::Arc};
 
 use loadpred_cloudmodel::CloudMarkov;
 use loadpred_core::{
-    Predictor, forward_predictor,
+    Predictor, Reading, forward_predictor, observe_inside,
     saved::{is_format_1, refusal},
 };
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
@@ -77,6 +77,20 @@ impl AnyPredictor {
         self.downcast_ref::<BuiltinPredictor>()?.cloud_markov()
     }
 
+    /// Tells a rule that counts whole replicas what one can now serve.
+    #[cfg(feature = "run")]
+    pub(crate) fn set_unit(&mut self, unit: Option<f64>) {
+        if let Some(super::predictor::Bounded::Hpa(hpa)) =
+            self.builtin_mut().map(|it| &mut it.inner)
+        {
+            *hpa = hpa.clone().in_units_of(unit);
+        }
+    }
+
+    fn builtin_mut(&mut self) -> Option<&mut BuiltinPredictor> {
+        (&mut *self.inner as &mut dyn Any).downcast_mut()
+    }
+
     pub(super) fn builtin_name(&self) -> Option<StrategyName> {
         self.downcast_ref::<BuiltinPredictor>().map(|builtin| builtin.name)
     }
@@ -90,6 +104,15 @@ impl From<BuiltinPredictor> for AnyPredictor {
 
 impl Predictor for AnyPredictor {
     forward_predictor!(this => this.inner);
+
+    fn observe_together(batch: &mut [(&mut Self, Reading<'_>)]) {
+        observe_inside(batch, |this, reading| {
+            if this.builtin_name().is_none() {
+                this.observe(reading);
+            }
+            Some((this.builtin_mut()?, reading))
+        });
+    }
 }
 
 impl Clone for AnyPredictor {

@@ -3,7 +3,7 @@ use std::ops::Range;
 use loadpred_auto::Auto;
 use loadpred_cloudmodel::CloudMarkov;
 use loadpred_core::{
-    Last, Prediction, Predictor, Reading, Result, Seasonal, Target, saved::tagged,
+    Last, Prediction, Predictor, Reading, Result, Seasonal, Target, observe_inside, saved::tagged,
 };
 use loadpred_correct::{
     Calibrated, Corrected, FeatureRange, Merged, Padded, Padding,
@@ -17,9 +17,9 @@ use super::StrategyName;
 use crate::Persist;
 
 /// Declares an enum of predictors that is a predictor. Saved state holds its variants' names, and
-/// format 1 their numbers, so new ones go last.
+/// format 1 their numbers, so new ones go last. One variant takes its readings in batches.
 macro_rules! one_of {
-    ($name:ident { $($variant:ident($predictor:ty)),* $(,)? }) => {
+    ($name:ident { $($variant:ident($predictor:ty)),* $(,)? }, $batched:ident($inner:ty)) => {
         #[derive(Clone, Debug, Serialize, Deserialize)]
         #[allow(clippy::large_enum_variant, reason = "it lives in a box")]
         pub(super) enum $name {
@@ -29,6 +29,20 @@ macro_rules! one_of {
         impl Predictor for $name {
             fn observe(&mut self, reading: Reading<'_>) {
                 match self { $(Self::$variant(predictor) => predictor.observe(reading)),* }
+            }
+
+            fn skim(&mut self, reading: Reading<'_>, to_come: usize) {
+                match self { $(Self::$variant(predictor) => predictor.skim(reading, to_come)),* }
+            }
+
+            fn observe_together(batch: &mut [(&mut Self, Reading<'_>)]) {
+                observe_inside(batch, |this, reading| match this {
+                    Self::$batched(predictor) => Some((predictor as &mut $inner, reading)),
+                    other => {
+                        other.observe(reading);
+                        None
+                    }
+                });
             }
 
             fn prediction(&self) -> Option<Prediction> {
@@ -64,7 +78,7 @@ one_of!(Base {
     CloudMarkov(CloudMarkov),
     Seasonal(Seasonal),
     Last(Last),
-});
+}, Auto(Auto));
 
 one_of!(Bounded {
     Calibrated(Calibrated<Base>),
@@ -75,7 +89,7 @@ one_of!(Bounded {
     Percentile(Percentile),
     NSigma(NSigma),
     Raw(Box<Base>),
-});
+}, Calibrated(Calibrated<Base>));
 
 /// The predictor of any [`Builtin`](crate::Builtin) strategy.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -109,6 +123,14 @@ impl BuiltinPredictor {
 impl Predictor for BuiltinPredictor {
     fn observe(&mut self, reading: Reading<'_>) {
         self.inner.observe(reading);
+    }
+
+    fn skim(&mut self, reading: Reading<'_>, to_come: usize) {
+        self.inner.skim(reading, to_come);
+    }
+
+    fn observe_together(batch: &mut [(&mut Self, Reading<'_>)]) {
+        observe_inside(batch, |this, reading| Some((&mut this.inner, reading)));
     }
 
     fn prediction(&self) -> Option<Prediction> {

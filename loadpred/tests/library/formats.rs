@@ -32,7 +32,7 @@ fn bound<P>(forecaster: &Forecaster<P>) -> f64 {
 
 /// The largest share by which the saved bound, and then any later one, differs from the release's.
 fn drift<P: Predictor + Clone>(name: &str, forecaster: &mut Forecaster<P>, from: u32) -> [f64; 2] {
-    let mut lines = include_str!("stored/bounds.1.txt").lines().map(str::split_whitespace);
+    let mut lines = include_str!("../stored/bounds.1.txt").lines().map(str::split_whitespace);
     let line = lines.find_map(|mut words| (words.next() == Some(name)).then_some(words));
     let mut then = line.into_iter().flatten().map(|word| word.parse::<f64>().expect("a number"));
     let mut apart = |now: f64| (now / then.next().expect("a bound") - 1.0).abs();
