@@ -1,4 +1,4 @@
-"""Times each job beside its peers, on one thread, and prints CSV."""
+"""Times each job beside its peers, or beside the last release, on one thread, and prints CSV."""
 
 import os
 import sys
@@ -18,6 +18,9 @@ JOBS = {
     "cloud-markov": "predictors",
     "backtest": "files",
     "csv-read": "files",
+    "start": "released",
+    "tick": "released",
+    "backtest-auto": "released",
 }
 # A shared machine's speed drifts, so the sides take turns and each keeps its best.
 ROUNDS = 3

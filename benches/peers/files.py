@@ -90,14 +90,13 @@ def our_errors(path: Path, strategy: str) -> Path:
 
 
 def backtest() -> Rows:
-    for series, steps in [(3, 2017), (50, 8640), (300, 4032)]:
+    for series, steps in [(3, 2017), (20, 8640), (100, 4032)]:
         with tempfile.TemporaryDirectory() as folder:
             path = write(frame(series, steps), Path(folder, "trace.csv"))
             # Calibration re-centres the point, so the padded bound shows the plain one.
             ours = pd.read_csv(our_errors(path, "seasonal+padded"), index_col="series")["mae"]
             agree(ours.sort_index(), their_errors(path).sort_index(), 1e-5)
-            times = [
-                best_ns(partial(our_errors, path, "seasonal")),
-                best_ns(partial(their_errors, path)),
-            ]
-            yield Row(f"{series} series of {steps}", "statsforecast", *times)
+            theirs = best_ns(partial(their_errors, path))
+            for strategy in ["seasonal", "auto"]:
+                ns = best_ns(partial(our_errors, path, strategy))
+                yield Row(f"{series} series of {steps} {strategy}", "statsforecast", ns, theirs)

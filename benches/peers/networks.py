@@ -1,5 +1,6 @@
 """The LSTM and the back-propagation network, beside ONNX Runtime and PyTorch."""
 
+import copy
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -136,7 +137,12 @@ def training(
 def lstm_train() -> Rows:
     for shape, batch in zip([[2, 32, 2], *SHAPES[1:]], [32, 64, 37, 128], strict=True):
         ours, model, windows, size = lstm_job("lstm-train", shape, batch)
-        yield Row(size, "PyTorch", ours["ns"], training(ours, model, windows, windows[0]))
+        # Which of its two kernels is faster depends on the size and on the processor.
+        times = []
+        for is_enabled in [False, True]:
+            torch.backends.mkldnn.enabled = is_enabled
+            times.append(training(ours, copy.deepcopy(model), windows, windows[0]))
+        yield Row(size, "PyTorch", ours["ns"], min(times))
         yield limit(size, ours, batch * lstm_multiply_adds(shape, True))
 
 

@@ -15,6 +15,8 @@ from .traces import frame, loads, write
 BATCH = 8
 # Different methods give different forecasts. This only checks that each is of the same load.
 ROUGHLY = 0.25
+# Simple smoothing has forgotten what is older, so it need not filter the whole history.
+ETS_WINDOW = 64
 
 
 def auto() -> Rows:
@@ -27,7 +29,8 @@ def auto() -> Rows:
             chronos.predict_quantiles, [torch.tensor(history)] * BATCH, lead, [0.5, 0.95]
         )
         # `forward` reuses the fitted parameters, which is its fastest way to take a reading.
-        ets = partial(AutoETS(model="ANN").fit(history).forward, history, lead, level=[90])
+        fitted = AutoETS(model="ANN").fit(history)
+        ets = partial(fitted.forward, history[-ETS_WINDOW:], lead, level=[90])
         peaks = [large()[0][0][..., 0].max().item(), ets()["mean"].max(), augurs["result"]]
         agree([ours["result"]] * len(peaks), peaks, ROUGHLY)
 

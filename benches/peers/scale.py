@@ -1,6 +1,5 @@
 """Measures how time and memory grow with ten times the input, and with a second thread."""
 
-import json
 import subprocess
 import sys
 import tempfile
@@ -9,8 +8,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from .timing import RELEASE, job, measure
+from .timing import RELEASE, measure
 from .traces import frame, write
 
 # Seconds and peak MiB.
@@ -22,18 +22,29 @@ COMMANDS = [
     "backtest",
     "backtest --strategy auto --output rows.csv --report page.html",
     "backtest --strategy last,seasonal,cloud-markov,last+corrected --equal-violations",
-    "forecast --horizon 1d",
     "train --examples 409600 --output model",
     "train --strategy cloud-markov --output model",
     "train --strategy dlstm --output model",
 ]
+FEATURES = [
+    "forecast --lead 7d",
+    "forecast --horizon 1d",
+    "forecast --events events.csv",
+    "forecast --state state",
+    "backtest --strategy auto --lead 1d",
+    "backtest --strategy auto --events events.csv",
+    "backtest --strategy auto --unit 10 --start-up 10m",
+    "backtest --strategy hpa,vpa,percentile,n-sigma --unit 10 --start-up 10m --tune",
+    "right-size --lead 2d",
+]
 
 
-def run(command: list[str], folder: Path, text: str = "") -> tuple[Cost, str]:
+def run(command: list[str], folder: Path) -> tuple[Cost, str]:
     """GNU time reads the peak, since a child of this process would count its parent's memory."""
+    (folder / "state").unlink(missing_ok=True)
     start = time.perf_counter()
     timed = ["time", "--format=%M", *command]
-    done = subprocess.run(timed, cwd=folder, input=text, capture_output=True, text=True, check=True)
+    done = subprocess.run(timed, cwd=folder, capture_output=True, text=True, check=True)
     return (time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024), done.stdout
 
 
@@ -44,13 +55,24 @@ def loadpred(arguments: str, path: Path, threads: int = 1) -> Cost:
     return first if first[0] > 20 else min(first, run(command, path.parent)[0])
 
 
-def commands(folder: Path) -> Comparisons:
-    sizes = {"usual": (20, 4032), "series": (200, 4032), "steps": (20, 40_320)}
+def grown(folder: Path, commands: list[str], series: int) -> Comparisons:
+    sizes = {"usual": (series, 4032), "series": (10 * series, 4032), "steps": (series, 40_320)}
     paths = {name: write(frame(*size), folder / f"{name}.csv") for name, size in sizes.items()}
-    for command in COMMANDS:
+    for command in commands:
         usual = loadpred(command, paths["usual"])
-        for grown in ["series", "steps"]:
-            yield f"{command}: 10x the {grown}", usual, loadpred(command, paths[grown])
+        for part in ["series", "steps"]:
+            yield f"{command}: 10x the {part}", usual, loadpred(command, paths[part])
+
+
+def commands(folder: Path) -> Comparisons:
+    return grown(folder, COMMANDS, 20)
+
+
+def features(folder: Path) -> Comparisons:
+    days = pd.date_range("2024-01-02", periods=200, freq="D")
+    events = {"name": "sale", "start": days, "end": days + pd.Timedelta("3h")}
+    pd.DataFrame(events).to_csv(folder / "events.csv", index=False)
+    return grown(folder, FEATURES, 4)
 
 
 def threads(folder: Path) -> Comparisons:
@@ -70,14 +92,14 @@ def sites(folder: Path) -> Comparisons:
     }
     for command in ["sites", "sites --backtest"]:
         usual = loadpred(command, paths["usual"])
-        for grown in ["sites", "days"]:
-            yield f"{command}: 10x the {grown}", usual, loadpred(command, paths[grown])
+        for part in ["sites", "days"]:
+            yield f"{command}: 10x the {part}", usual, loadpred(command, paths[part])
 
 
 def fleet(folder: Path) -> Comparisons:
     def cost(size: int) -> Cost:
-        (_, memory), output = run([str(RELEASE / "measure")], folder, job("fleet", [size], folder))
-        return json.loads(output)[0]["ns"] / 1e9, memory
+        (_, memory), output = run([str(RELEASE / "live"), "tick", str(size), "4320"], folder)
+        return float(output.split()[0]) / 1e9, memory
 
     yield "a fleet's tick, for each series: 10,000 and 100,000", cost(10_000), cost(100_000)
 
@@ -95,7 +117,7 @@ def quantile(_: Path) -> Comparisons:
         )
 
 
-JOBS: list[Callable[[Path], Comparisons]] = [commands, threads, sites, fleet, quantile]
+JOBS: list[Callable[[Path], Comparisons]] = [commands, features, threads, sites, fleet, quantile]
 
 print("job,seconds,then_seconds,time_ratio,mib,then_mib,memory_ratio")
 for chosen in JOBS:

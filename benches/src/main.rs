@@ -48,7 +48,6 @@ fn main() -> anyhow::Result<()> {
         "correction" => predictors::correction(values()?)?,
         "auto" => predictors::auto(values()?, shape[0])?,
         "cloud-markov" => predictors::cloud_markov(values()?, shape[0])?,
-        "fleet" => predictors::fleet(shape[0])?,
         _ => anyhow::bail!("there is no job named {name}"),
     };
     Ok(serde_json::to_writer(io::stdout(), &timings)?)

@@ -1,16 +1,18 @@
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use augurs_core::{Fit, Predict};
 use loadpred::{
-    Builtin, Config, Fleet, Forecaster, Predictor, Series, Strategy, Target,
-    correct::CorrectionConfig, parts::Last,
+    Builtin, Config, Forecaster, Predictor, Series, Strategy, Target, correct::CorrectionConfig,
+    parts::Last,
 };
 use serde_json::Value;
 
 use crate::timing::{Timing, best_ns, time};
 
 const STEP: Duration = Duration::from_mins(5);
+/// Simple smoothing has forgotten what is older. `peers/predictors.py` has the same window.
+const ETS_WINDOW: usize = 64;
 
 /// A whole trace's corrected bounds. The result is the last hundred.
 pub(crate) fn correction(loads: Vec<f64>) -> Result<Vec<Timing>> {
@@ -55,11 +57,11 @@ pub(crate) fn auto(loads: Vec<f64>, lead: usize) -> Result<Vec<Timing>> {
             .transpose()?)
     })?;
 
-    // It can't take a reading without a new fit.
-    let ets = augurs_ets::AutoETS::non_seasonal();
-    let theirs = || {
-        Ok(ets.fit(history.loads())?.predict(lead, 0.9)?.point.into_iter().fold(f64::MIN, f64::max))
-    };
+    // It can't take a reading without a new fit, so it gets one model and a short window.
+    let ets = augurs_ets::AutoETS::new(1, "ANN")?;
+    let window = &history.loads()[history.loads().len().saturating_sub(ETS_WINDOW)..];
+    let theirs =
+        || Ok(ets.fit(window)?.predict(lead, 0.9)?.point.into_iter().fold(f64::MIN, f64::max));
     Ok(vec![
         ours,
         Timing { name: "Forecaster", ns: live, result: Value::Null },
@@ -80,33 +82,4 @@ pub(crate) fn cloud_markov(loads: Vec<f64>, lead: usize) -> Result<Vec<Timing>> 
         timed("ours calibrated", "cloud-markov")?,
         timed("dlstm calibrated", "dlstm")?,
     ])
-}
-
-/// The time for each series of a tick. Every hundredth key is checked against a separate
-/// forecaster.
-pub(crate) fn fleet(size: usize) -> Result<Vec<Timing>> {
-    let settings = Forecaster::builder(STEP).lead(12).hold(12);
-    let load =
-        |key: usize, step: u32| (100 + key % 1000 + (key + step as usize).pow(2) % 17) as f64;
-    let time = |step| SystemTime::UNIX_EPOCH + STEP * step;
-    let (mut fleet, mut best, ticks) = (Fleet::new(settings.build()?)?, f64::INFINITY, 20);
-    for step in 0..ticks {
-        let start = Instant::now();
-        fleet.tick(time(step), (0..size).map(|key| (key, load(key, step))));
-        // The first ticks have no forecast to make.
-        best = if step < ticks - 3 {
-            best
-        } else {
-            best.min(start.elapsed().as_nanos() as f64 / size as f64)
-        };
-    }
-    for (&key, member) in fleet.iter().step_by(100) {
-        let mut alone = settings.build()?;
-        (0..ticks).try_for_each(|step| alone.observe(time(step), load(key, step)).map(drop))?;
-        ensure!(
-            alone.last_decision() == member.last_decision(),
-            "key {key} differs from a separate forecaster"
-        );
-    }
-    Ok(vec![Timing { name: "ours", ns: best, result: Value::Null }])
 }
