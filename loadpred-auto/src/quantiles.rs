@@ -1,5 +1,6 @@
 use std::{array, sync::LazyLock};
 
+use loadpred_core::odds::{interpolate, log_odds};
 use serde::{Deserialize, Serialize};
 
 use crate::near::Recurring;
@@ -10,10 +11,6 @@ pub(crate) const LEVELS: [f32; 15] =
 
 pub(crate) static ODDS: LazyLock<[f64; LEVELS.len()]> =
     LazyLock::new(|| LEVELS.map(|level| log_odds(level.into())));
-
-fn log_odds(level: f64) -> f64 {
-    (level / (1.0 - level)).ln().clamp(-40.0, 40.0)
-}
 
 /// A distribution of loads: one for each of the levels, in rising order.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -52,11 +49,7 @@ impl Quantiles {
 
     /// The quantile at any level: straight lines in the log odds, carried on past both ends.
     pub(crate) fn at(&self, level: f64) -> f64 {
-        let odds = log_odds(level);
-        let above = ODDS.partition_point(|&known| known < odds).clamp(1, LEVELS.len() - 1);
-        let share = (odds - ODDS[above - 1]) / (ODDS[above] - ODDS[above - 1]);
-        let (low, high) = (self.0[above - 1], self.0[above]);
-        low + share * (high - low)
+        interpolate(&ODDS, &self.0, log_odds(level))
     }
 }
 

@@ -54,6 +54,7 @@ mod hindsight;
 mod influence;
 mod last;
 mod ledger;
+pub mod odds;
 mod planner;
 mod policy;
 mod prediction;

@@ -1,11 +1,11 @@
 use std::array;
 
-use loadpred_core::{Error, MAX_LOAD, Result, saved::tagged};
+use loadpred_core::{Error, MAX_LOAD, Result, odds::interpolate, saved::tagged};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Peak,
-    odds::{Ladder, ODDS, interpolate, odds_against, risk_at},
+    odds::{Ladder, ODDS, odds_against, risk_at},
 };
 
 /// The stated log odds at which it counts the bounds that were exceeded.

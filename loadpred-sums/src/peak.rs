@@ -1,9 +1,9 @@
-use loadpred_core::{Result, Risk};
+use loadpred_core::{Result, Risk, odds::interpolate};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     layout::Stretch,
-    odds::{Ladder, ODDS, interpolate, odds_against, risk_at},
+    odds::{Ladder, ODDS, odds_against, risk_at},
 };
 
 /// How high a [`Footprint`](crate::Footprint)'s load may rise within the lead.
