@@ -7,7 +7,7 @@ use loadpred_core::{
 
 use crate::{Bill, ClosedLoop, History, Scores, closed_loop::Market, history::Cut};
 
-/// The terms on which strategies are replayed and scored.
+/// Replays strategies on a trace and scores them, all with the same target, history and policy.
 #[derive(Clone, Debug)]
 pub struct Backtest {
     target: Target,

@@ -19,19 +19,20 @@ fn the_manuals_settings_and_events_can_be_read() {
     let block =
         |page: &'static str, kind| page.split("```").find_map(|it| it.strip_prefix(kind)).unwrap();
     let folder = Folder::new();
-    folder.write("shop.toml", block(include_str!("../../docs/bills.md"), "toml"));
+    folder.write("shop.toml", block(include_str!("../../docs/settings.md"), "toml"));
     folder.write("plan.csv", block(include_str!("../../docs/events.md"), "csv"));
     folder.write("t.csv", "time,batch-1\n2027-03-25 23:57,1\n2027-03-25 23:58,1\n");
     let table = folder.succeeds("forecast t.csv --config shop.toml --strategy hpa --format csv");
     assert!(table.contains("22:58:00Z") && table.contains("event holiday"), "{table}");
 }
 
-/// Runs the shell blocks that `is_wanted`, where `cargo run` stands for the built command.
+/// Runs the shell blocks that `is_wanted`, where `cargo run` stands for the built command, and other
+/// uses of Cargo are skipped.
 #[cfg(unix)]
 fn run_blocks(folder: &Folder, page: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
     let blocks = page.split("```").filter_map(|block| block.strip_prefix("sh\n"));
     let run = |block: &str| {
-        let script = block.replace("cargo run --release --", "loadpred").replace("cargo test", "");
+        let script = block.replace("cargo run --release --", "loadpred").replace("cargo ", ": ");
         let output = Command::new("sh")
             .args(["-ec", &format!("loadpred() {{ \"$0\" \"$@\"; }}\n{script}")])
             .arg(env!("CARGO_BIN_EXE_loadpred"))
@@ -49,16 +50,19 @@ fn run_blocks(folder: &Folder, page: &str, is_wanted: impl Fn(&str) -> bool) -> 
 fn every_command_on_the_sample_runs() {
     let folder = Folder::new();
     folder.write("samples/shop.csv", include_str!("../../samples/shop.csv"));
+    folder.write("samples/shop.toml", include_str!("../../samples/shop.toml"));
     let pages = [
         include_str!("../../README.md"),
         include_str!("../../docs/commands.md"),
         include_str!("../../docs/bills.md"),
+        include_str!("../../docs/comparing.md"),
+        include_str!("../../docs/right-sizing.md"),
     ]
     .concat();
     // The service never ends, so its command runs in `.ci/cluster`.
     let ends = |block: &str| block.contains("samples/shop.csv") && !block.contains(" serve ");
     let outputs = run_blocks(&folder, &pages, ends);
-    assert!(outputs.len() >= 6 && outputs.iter().all(|output| !output.is_empty()));
+    assert!(outputs.len() >= 10 && outputs.iter().all(|output| !output.is_empty()));
 }
 
 /// Each file has two made-up rows in the public trace's layout.

@@ -2,7 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Prediction, Reading, Series, Target};
 
-/// What a predictor must allow for, having been fitted on a history that it is then shown again.
+/// Widens the range of a predictor that was fitted on a history and is then shown that history
+/// again.
 ///
 /// Its range fits that history too well, and calibration, which sees the same readings, can't tell.
 /// So the range is widened for later readings: the more, the fewer violations it could learn from.

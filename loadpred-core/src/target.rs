@@ -29,7 +29,7 @@ impl Horizon {
     }
 }
 
-/// The question that a predictor answers.
+/// The question that a predictor answers: a step, a [`Horizon`] with its lead, and a risk.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Target {
     step: Duration,

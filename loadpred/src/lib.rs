@@ -1,7 +1,7 @@
 //! Tells a scheduler how much load is coming, and how much to allocate for it.
 //!
-//! Feed a [`Forecaster`] one reading per step. It needs no training and no tuning, and says how
-//! much to allocate so that the peak within the lead exceeds it only at the stated risk.
+//! Give a [`Forecaster`] one reading of a load at each step, and it decides how much to allocate.
+//! It needs no training and no tuning.
 //!
 //! ```
 //! use loadpred::Forecaster;
@@ -22,19 +22,33 @@
 //! # Ok::<(), loadpred::Error>(())
 //! ```
 //!
-//! The load is the total over all replicas. A load per replica falls when replicas are added, so a
-//! forecaster fed with it would learn its own actions.
+//! The load must be the total over all replicas. A load per replica falls when replicas are added,
+//! so a forecaster that was given it would learn its own actions.
 //!
-//! | To | Use |
-//! |---|---|
-//! | Follow many series | [`Fleet`] |
-//! | Plan for launches, holidays and incidents | [`Calendar`], [`Fleet::set_calendar`] |
-//! | Ask whether a workload fits on a machine | [`Summable`], [`Footprint`] |
-//! | Survive a restart | [`Persist`] |
-//! | Choose another method or a rule by name | [`Builtin`] |
-//! | Ask about another lead, or for the coming path | [`Forecaster::peak`], [`Forecaster::path`] |
-//! | Plug in your own predictor | [`Predictor`], [`Strategy`], [`Calibrate`], [`Registry`], and the building blocks in [`parts`] |
-//! | Forecast, compare or train on a whole trace | The `run` feature |
+//! # The terms
+//!
+//! In the example, readings are one *step* of a minute apart. The forecaster looks ten minutes
+//! ahead, which is its *lead*, and finds a *bound* that the highest load of those minutes exceeds
+//! with a chance of 1%, which is its *risk*. It rounds the bound up to whole replicas, and that is
+//! the *allocation*. The manual's page `docs/concepts.md` has a picture.
+//!
+//! # Where to start
+//!
+//! **To embed it in an autoscaler**, keep a [`Fleet`], which has a forecaster for each service, and
+//! call [`Fleet::tick`] at each step. [`Forecaster::backfill`] starts a forecaster from a history,
+//! and [`Persist`] saves a fleet across restarts. A [`Calendar`] tells it of launches and holidays.
+//!
+//! **To right-size a request**, ask [`Forecaster::peak`] for the peak within a week.
+//! [`Forecaster::path`] gives the load at each coming step.
+//!
+//! **To place workloads on machines**, build forecasters with a [`Summable`] strategy. Each then
+//! gives a [`Footprint`], and the sum of footprints says whether a set of workloads fits.
+//!
+//! **To write a predictor**, implement the two methods of [`Predictor`], and wrap its [`Strategy`]
+//! in [`Calibrate`] to give it a bound. [`parts`] has building blocks, such as sliding quantiles.
+//!
+//! **To compare strategies or see the saving**, enable the feature `run`, and give a trace to
+//! `run::Comparison`. A [`Registry`] finds strategies by name, both the [`Builtin`] ones and your own.
 //!
 //! # Features
 //!
@@ -102,6 +116,7 @@ pub use {
 /// The manual's code is tested with this crate's.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/comparing.md")]
 #[doc = include_str!("../../docs/embedding.md")]
 #[doc = include_str!("../../docs/events.md")]
 #[doc = include_str!("../../docs/packing.md")]

@@ -65,12 +65,13 @@ impl Totals {
 }
 
 impl Footprint {
-    /// That of a machine with nothing on it. The target's risk plays no part.
+    /// The footprint of a machine with nothing on it. The target's risk plays no part.
     pub fn empty(target: Target, now: SystemTime) -> Result<Self> {
         Self::fixed(target, now, 0.0)
     }
 
-    /// That of a load that stays at `amount`: a request, a reservation or a machine's own overhead.
+    /// The footprint of a load that stays at `amount`, such as a request, a reservation or a
+    /// machine's own overhead.
     pub fn fixed(target: Target, now: SystemTime, amount: f64) -> Result<Self> {
         let amount = Error::unless_in("amount", amount, 0.0..=MAX_LOAD)?;
         let stretch = Stretch::new(target, now)?;

@@ -19,7 +19,7 @@ pub struct Decision {
     pub allocation: f64,
     /// The allocation in whole units. Without a unit in the settings, a unit is 1.
     pub units: u64,
-    /// What set it.
+    /// What set the allocation, such as the bound or the hold.
     pub cause: Cause,
     /// The peak within the lead and its bound. `None` during warm-up.
     pub prediction: Option<Prediction>,
@@ -31,9 +31,9 @@ pub struct Decision {
     pub time: SystemTime,
     /// The end of the lead, after which the decision says nothing.
     pub expires: SystemTime,
-    /// How the latest bounds have fared.
+    /// How many of the latest bounds the load went on to exceed.
     pub violations: Violations,
-    /// The known event that set it, if its cause is one.
+    /// The name of the known event that set the allocation, if one did.
     #[serde(default, deserialize_with = "tagged::added")]
     pub event: Option<EventName>,
 }

@@ -31,14 +31,17 @@ const CLOCK_SKEW: Duration = Duration::from_mins(1);
 
 /// Turns one series' readings into allocations, inside a live scheduler.
 ///
-/// | When a reading | Then |
-/// |---|---|
-/// | jitters | It counts for the nearest step. Steps are counted from the first reading, or in a [`Fleet`](crate::Fleet) from the clock. |
-/// | shares a step | The highest counts, unless [`Settings::same_step`] says otherwise. |
-/// | arrives twice, or after a later step began | It is ignored. |
-/// | is missing, for a minute or a year | That is a gap, never a zero load. The hold waits. |
-/// | is NaN, infinite, or dated outside 1970 to 3000 | It is an error, and nothing changes. |
-/// | is dated far ahead | The next true reading replaces it. After a run of them, the third does. |
+/// Call [`observe`](Self::observe) at each step, and then [`decision`](Self::decision). Readings need
+/// not be tidy:
+///
+/// - A reading that is a little early or late counts for the nearest step. Steps are counted from the
+///   first reading, except in a [`Fleet`](crate::Fleet), where they follow the clock.
+/// - Of several readings in one step the highest counts, unless [`Settings::same_step`] says otherwise.
+/// - A reading that arrives twice, or after a later step has begun, is ignored.
+/// - A missing reading is a gap, and never a load of zero. The hold doesn't run out during a gap.
+/// - A reading that is NaN, infinite, or dated outside 1970 to 3000 is an error, and changes nothing.
+/// - A reading dated in the future is dropped when a correctly dated one arrives. After several, it
+///   takes three correct ones.
 #[derive(Clone, Debug, Serialize)]
 pub struct Forecaster<P = AnyPredictor> {
     pub(crate) predictor: Scheduled<P>,
@@ -180,7 +183,8 @@ impl<P> Forecaster<P> {
         self.state.open.as_ref().and_then(|_| self.state.clock.newest_time().try_into().ok())
     }
 
-    /// Its predictor. One that can't [revise](Predictor::revise) has yet to see the newest step.
+    /// Its predictor. A predictor that can't [revise](Predictor::revise) a reading is shown each step
+    /// only when the step has ended, so it has not seen the newest one.
     pub fn predictor(&self) -> &P {
         self.predictor.inner()
     }

@@ -6,7 +6,8 @@ use loadpred_events::Scheduled;
 
 use crate::{Builtin, Forecaster, SameStep};
 
-/// What a [`Forecaster`] is asked, and how it allocates. They are checked when it is built.
+/// The question that a [`Forecaster`] answers, and the policy by which it allocates. The settings
+/// are checked when the forecaster is built.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Settings {
@@ -20,7 +21,8 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// Readings this far apart, a lead of one step, a risk of 1%, UTC, and no policy.
+    /// Settings for readings that are `step` apart. They start with a lead of one step, a risk of
+    /// 1% and the UTC clock, and with no unit, limits or hold.
     pub fn new(step: Duration) -> Self {
         let (policy, same_step) = Default::default();
         Self {
@@ -34,7 +36,7 @@ impl Settings {
         }
     }
 
-    /// The same, with the step and the zone of a trace's or a series' grid.
+    /// Like [`Self::new`], with the step and the time zone of a trace's or a series' grid.
     pub fn on(grid: &Grid) -> Self {
         Self::new(grid.step()).time_zone(grid.zone().clone())
     }
@@ -77,7 +79,7 @@ impl Settings {
         Self { policy: Policy { hold: Some(hold.into()), ..self.policy }, ..self }
     }
 
-    /// The unit, both limits and the hold at once.
+    /// Sets the unit, both limits and the hold at once.
     pub fn policy(self, policy: Policy) -> Self {
         Self { policy, ..self }
     }
@@ -92,12 +94,12 @@ impl Settings {
         Self { same_step, ..self }
     }
 
-    /// A forecaster with the default strategy, `auto`.
+    /// Builds a forecaster with the default strategy, `auto`.
     pub fn build(&self) -> Result<Forecaster> {
         self.build_with(&Builtin::default())
     }
 
-    /// A forecaster with a strategy that needs no history.
+    /// Builds a forecaster with another strategy. For one that needs a history, use [`Self::fit`].
     pub fn build_with<S: Strategy<Predictor: Clone>>(
         &self,
         strategy: &S,
@@ -105,7 +107,7 @@ impl Settings {
         self.fit(strategy, &Series::regular("", self.step, Vec::new())?)
     }
 
-    /// A forecaster whose strategy has learned from `history`, and which has observed it.
+    /// Fits a strategy to `history`, and builds a forecaster that has observed that history.
     pub fn fit<S: Strategy<Predictor: Clone>>(
         &self,
         strategy: &S,

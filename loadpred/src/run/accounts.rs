@@ -10,7 +10,8 @@ use super::{Comparison, SeriesScores, comparison::Job};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Account {
-    /// A contender's name, a tuned rule's, or one of the two below.
+    /// The name of a contender or of a tuned rule, or else [`Self::PRESENT`] or
+    /// [`Self::FORESIGHT`].
     pub name: String,
     /// What it cost.
     pub bill: Bill,

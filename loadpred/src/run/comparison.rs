@@ -58,7 +58,8 @@ pub struct Comparison<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    /// Readies the contenders. With a GPU among the workers, that trains their networks.
+    /// Prepares the contenders. If the workers have a GPU, this trains the contenders' networks on
+    /// it.
     pub fn new(
         trace: &'a Trace,
         backtest: Backtest,

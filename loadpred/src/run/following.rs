@@ -43,8 +43,8 @@ pub struct Following {
 }
 
 impl Following {
-    /// Follows no series yet. It refuses terms that can't work, and a strategy that needs a
-    /// history to be fitted to.
+    /// Starts with no series. It refuses terms that can't work, and a strategy that must be fitted
+    /// to a history.
     pub fn new(strategy: AnyStrategy, services: Services, grid: Grid) -> Result<Self> {
         let mut fleet = Fleet::for_inserting(&Settings::on(&grid))?;
         fleet.set_calendar(&services.calendar);
@@ -199,7 +199,7 @@ impl Following {
         self.logbooks.get(series)
     }
 
-    /// What is odd about its terms and events, given the series that it follows.
+    /// Warnings about its terms and events, such as one that matches none of its series.
     pub fn warnings(&self) -> Vec<Warning> {
         let names: Vec<_> = self.logbooks.keys().map(String::as_str).collect();
         self.services.warnings_about(&names, self.grid.step())

@@ -64,7 +64,7 @@ impl<'a> Forecasting<'a> {
         Self { horizon, ..self }
     }
 
-    /// What is odd about these settings for a trace.
+    /// Warnings about running these settings on a trace.
     pub fn warnings(&self, trace: &Trace) -> Result<Vec<Warning>> {
         let about_risk = Warning::about_risk(self.settings.target()?.risk());
         let idle = idle_device([&self.strategy], self.workers);

@@ -10,7 +10,8 @@ use crate::{Decision, Settings};
 
 const GAP: [f32; 3] = [f32::NAN; 3];
 
-/// What a [followed](super::Following) series' decisions have been, and what they have come to.
+/// The record of one series that is being [followed](super::Following): its latest decisions, and
+/// its running totals.
 #[derive(Clone, Debug)]
 pub struct Logbook {
     terms: Terms,
@@ -39,7 +40,7 @@ pub struct Totals {
 }
 
 impl Logbook {
-    /// The steps that it keeps.
+    /// The number of steps that the [trail](Self::trail) goes back.
     pub const STEPS: usize = 576;
 
     pub(super) fn new(terms: Terms, settings: &Settings) -> Result<Self> {
@@ -98,7 +99,7 @@ impl Logbook {
         &self.terms
     }
 
-    /// What its decisions have come to.
+    /// The running totals of the series' decisions.
     pub fn totals(&self) -> Totals {
         self.totals
     }

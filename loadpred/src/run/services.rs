@@ -7,7 +7,7 @@ use loadpred_events::{Calendar, Schedule};
 use super::{Terms, Warning};
 use crate::{AnyStrategy, Forecaster, Settings, strategies::Resource};
 
-/// What is known of a trace's series besides their loads: the terms of each, and their events.
+/// The settings of each series of a trace, which are called its [`Terms`], and the known events.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Services {
@@ -26,7 +26,8 @@ impl Services {
         Self { common, ..Self::default() }
     }
 
-    /// The terms of the series of this name. If they give no resource, the name may.
+    /// The terms of the series of this name. If they don't say which resource the load measures, it
+    /// is guessed from the name.
     pub fn terms(&self, series: &str) -> Terms {
         let own = self.series.iter().filter(|(selector, _)| selector.matches(series));
         let mut terms = own.fold(self.common, |terms, (_, own)| own.or(terms));
@@ -71,7 +72,8 @@ impl Services {
         }
     }
 
-    /// The entries and events that concern none of a trace's series, and leads that are too short.
+    /// Warns of entries and events that match none of a trace's series, and of leads that are too
+    /// short.
     pub fn warnings(&self, trace: &Trace) -> Vec<Warning> {
         let names: Vec<_> = trace.series().iter().map(Series::name).collect();
         self.warnings_about(&names, trace.grid().step())

@@ -43,11 +43,11 @@ pub struct Size {
     pub series: String,
     /// What it measures.
     pub resource: Resource,
-    /// Ours. `None` if there are too few readings.
+    /// The request that loadpred recommends. `None` if there are too few readings.
     pub recommended: Option<Request>,
-    /// That of KRR's rule.
+    /// The request that KRR's rule recommends.
     pub krr: Option<Request>,
-    /// The present one, if its terms give it.
+    /// The present request, if the series' terms give one.
     pub present: Option<Request>,
 }
 
@@ -65,7 +65,7 @@ pub struct Request {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Trial {
-    /// Their mean.
+    /// The mean of those requests.
     pub amount: f64,
     /// For memory, the share of them that the peak exceeded. For CPU, the share of the time.
     pub exceeded: f64,

@@ -40,7 +40,7 @@ pub struct Terms {
     pub capped: Option<bool>,
     /// What the load measures.
     pub resource: Option<Resource>,
-    /// How it is allocated for today.
+    /// How the series is scaled today, which its bill is compared with.
     pub present: Option<Present>,
 }
 
@@ -135,7 +135,8 @@ impl Terms {
         backtest.in_closed_loop(terms)
     }
 
-    /// A rule as its owner would run it on these terms. Any other strategy stays as it is.
+    /// Adapts a rule to these terms: `hpa` counts whole units, and `vpa` and `percentile` follow
+    /// their rule for the resource. Any other strategy stays as it is.
     pub fn suited(&self, strategy: &AnyStrategy) -> AnyStrategy {
         let Some(rule) = strategy.as_builtin().filter(|it| it.name.is_rule()) else {
             return strategy.clone();

@@ -30,7 +30,7 @@ pub struct Training {
 pub struct Trained {
     /// The model.
     pub model: Model,
-    /// The series that it lacks, and what was odd about the settings.
+    /// Warnings about the settings, and about series that could not be fitted.
     pub warnings: Vec<Warning>,
 }
 

@@ -23,7 +23,7 @@ pub struct Progress {
     pub total: usize,
 }
 
-/// Follows a long run, from any of its threads. `()` is one that does nothing.
+/// Is told of a long run's progress, from any of its threads. Pass `()` if you need no reports.
 pub trait Observer: Sync {
     /// Hears that a task has begun, or that a part of it is done.
     fn progress(&self, progress: Progress) {

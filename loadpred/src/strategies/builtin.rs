@@ -49,9 +49,10 @@ impl Builtin {
         Self { name, config, ..Self::default() }
     }
 
-    /// [`Strategy::fit`] for each history, which may fail alone. `dlstm` trains its networks
-    /// together, which is what makes the GPU of `config.dlstm.training.device` worth using, and
-    /// `observer` hears of each pass.
+    /// Fits the strategy to each history. One fit may fail without stopping the others. `dlstm`
+    /// trains all its networks together, which is what makes a GPU in
+    /// `config.dlstm.training.device` worth using. `observer` is called after each pass over the
+    /// examples.
     pub fn fit_together(
         &self,
         target: Target,

@@ -18,8 +18,9 @@ pub struct Model {
 }
 
 impl Model {
-    /// A predictor for each named series. `auto` serves a series of any name, and so does the only
-    /// predictor of a model when it is asked for no name, as in `Settings::build_with`.
+    /// A model with a predictor for each named series. An `auto` model serves a series of any name.
+    /// A model that has only one predictor also serves a series with no name, which is what
+    /// `Settings::build_with` asks for.
     pub fn new(
         predictors: impl IntoIterator<Item = (String, AnyPredictor)>,
         trained_until: Timestamp,

@@ -77,8 +77,8 @@ impl Registry {
         })
     }
 
-    /// The strategies of these names, each once. `rules` and `all` stand for several, and `all`
-    /// leaves out the `+raw` ones.
+    /// The strategies of these names, each once. The name `rules` stands for every rule, and `all`
+    /// for every strategy except the `+raw` ones.
     pub fn select(&self, names: impl IntoIterator<Item: AsRef<str>>) -> Result<Vec<AnyStrategy>> {
         let mut chosen: Vec<AnyStrategy> = Vec::new();
         for name in names {
