@@ -87,7 +87,7 @@ impl Dense {
     /// The map of `left`, whose values stand for its inputs from `first` on.
     #[inline(always)]
     pub(crate) fn term<'a>(&self, weights: &'a [f32], first: usize, left: Rows<'a>) -> Term<'a> {
-        Term { left, right: &weights[self.offset + first * self.columns.stride..] }
+        Term::new(left, &weights[self.offset + first * self.columns.stride..])
     }
 
     /// The map of `inputs`, with its bias, as rows in `outputs`.
@@ -123,17 +123,12 @@ impl Dense {
         gradient: &mut [f32],
     ) {
         let gradient = &mut gradient[self.offset + first * self.columns.stride..];
-        add_transposed_product(simd, Term { left, right: slopes }, self.columns, gradient);
+        add_transposed_product(simd, Term::new(left, slopes), self.columns, gradient);
         if self.biased && first + left.width == self.inputs {
             // The bias is the weight of one more input, which is always 1.
             let ones = Rows { values: &[1.0], width: 1, stride: 0, ..left };
             let gradient = &mut gradient[left.width * self.columns.stride..];
-            add_transposed_product(
-                simd,
-                Term { left: ones, right: slopes },
-                self.columns,
-                gradient,
-            );
+            add_transposed_product(simd, Term::new(ones, slopes), self.columns, gradient);
         }
     }
 }
@@ -169,7 +164,7 @@ impl Transposed {
         slopes: Rows<'_>,
         into: &mut [f32],
     ) {
-        let term = Term { left: slopes, right: &self.values };
+        let term = Term::new(slopes, &self.values);
         product(simd, start, &[term], Columns::new(self.inputs), into);
     }
 }

@@ -40,14 +40,11 @@ pub(crate) struct Columns {
     /// Padded to whole vectors.
     pub(crate) count: usize,
     pub(crate) stride: usize,
-    /// Whether to fill the last first. A matrix that just outgrows the cache is partly still there
-    /// if each use starts where the last one ended.
-    pub(crate) backwards: bool,
 }
 
 impl Columns {
     pub(crate) fn new(width: usize) -> Self {
-        Self { count: padded(width), stride: stride(width), backwards: false }
+        Self { count: padded(width), stride: stride(width) }
     }
 }
 
@@ -56,6 +53,16 @@ impl Columns {
 pub(crate) struct Term<'a> {
     pub(crate) left: Rows<'a>,
     pub(crate) right: &'a [f32],
+    /// Whether to read `right` from its end. A matrix that just outgrows the cache is mostly still
+    /// there if each use starts where the last one ended.
+    pub(crate) backwards: bool,
+}
+
+impl<'a> Term<'a> {
+    #[inline(always)]
+    pub(crate) fn new(left: Rows<'a>, right: &'a [f32]) -> Self {
+        Self { left, right, backwards: false }
+    }
 }
 
 /// What a product is added to.
@@ -89,13 +96,13 @@ pub(crate) fn product<S: Simd>(
 #[simd]
 pub(crate) fn add_transposed_product<S: Simd>(
     simd: S,
-    Term { left, right }: Term<'_>,
+    Term { left, right, .. }: Term<'_>,
     columns: Columns,
     output: &mut [f32],
 ) {
     for first in (0..left.count).step_by(DEPTH) {
         let left = left.part(first, DEPTH.min(left.count - first));
-        let terms = &[Term { left, right: &right[first * columns.stride..] }];
+        let terms = &[Term::new(left, &right[first * columns.stride..])];
         let job = Job { start: Start::Output, terms, rows: left.width, columns };
         panels::<S, true>(simd, &job, output);
     }
@@ -105,7 +112,7 @@ pub(crate) fn add_transposed_product<S: Simd>(
 /// and few enough to stay in registers.
 #[inline(always)]
 fn panels<S: Simd, const TRANSPOSED: bool>(simd: S, job: &Job<'_>, output: &mut [f32]) {
-    let (lanes, Columns { count, backwards, .. }) = (S::f32s::LEN, job.columns);
+    let (lanes, count, backwards) = (S::f32s::LEN, job.columns.count, job.terms[0].backwards);
     let many_registers = lanes == LANES || cfg!(target_arch = "aarch64");
     let mut left = count / lanes;
     macro_rules! panel {
@@ -117,6 +124,7 @@ fn panels<S: Simd, const TRANSPOSED: bool>(simd: S, job: &Job<'_>, output: &mut 
     }
     while left > 0 {
         match left {
+            16 | 32.. if job.rows == 1 && many_registers => panel!(1 x 16),
             12 | 24 if job.rows == 1 => panel!(1 x 12),
             13 if job.rows == 1 => panel!(1 x 13),
             8.. if job.rows == 1 => panel!(1 x 8),
@@ -171,14 +179,15 @@ fn tile<S: Simd, const R: usize, const V: usize, const TRANSPOSED: bool>(
         }
     }
 
-    for &Term { left, right } in job.terms {
+    for &Term { left, right, backwards } in job.terms {
         let depth = if TRANSPOSED { left.count } else { left.width };
         // Slicing the rows once takes their bounds checks out of the loop.
         let left_rows: [&[f32]; R] = array::from_fn(
             #[inline(always)]
             |r| if TRANSPOSED { &[] } else { &left.values[(row + r) * left.stride..][..depth] },
         );
-        for k in 0..depth {
+        for nth in 0..depth {
+            let k = if !TRANSPOSED && backwards { depth - 1 - nth } else { nth };
             let right = &right[k * stride + column..][..V * lanes];
             let left_column =
                 if TRANSPOSED { &left.values[k * left.stride + row..][..R] } else { &[] };
@@ -211,14 +220,15 @@ mod tests {
         // Small whole numbers make every sum exact.
         let numbers =
             |count: usize| (0..count).map(|i| (i * i % 11) as f32 - 5.0).collect::<Vec<_>>();
-        let sizes = [(1, 5, 336), (1, 7, 208), (3, 1, 16), (13, 9, 128), (205, 19, 80)];
+        let sizes =
+            [(1, 5, 336), (1, 9, 256), (1, 7, 208), (3, 1, 16), (13, 9, 128), (205, 19, 80)];
         for level in simd_levels::all() {
             for (count, width, wide) in sizes {
-                let columns = Columns { backwards: width == 5, ..Columns::new(wide) };
+                let columns = Columns::new(wide);
                 let (stride, values) = (columns.stride, numbers(count * 20));
                 let right = numbers(count.max(width) * stride);
                 let left = Rows { values: &values, count, width, stride: 20 };
-                let term = Term { left, right: &right };
+                let term = Term { backwards: width % 4 == 1, ..Term::new(left, &right) };
                 let cells = |rows| (0..rows).flat_map(|r| (0..wide).map(move |c| (r, c)));
 
                 let (start, mut got) = (Start::EachRow(&right), vec![f32::NAN; count * stride]);

@@ -81,7 +81,7 @@ mod tests {
             for (depth, width) in [(1, 1), (40, 48), (305, 192), (700, 128), (9, 300)] {
                 let (columns, left) = (Columns::new(width), numbers(depth));
                 let (right, start) = (numbers(depth * columns.stride), numbers(columns.stride));
-                let term = Term { left: Rows::packed(&left, depth), right: &right };
+                let term = Term::new(Rows::packed(&left, depth), &right);
                 let (mut full, mut sparse) = (start.clone(), start);
                 dispatch!(level, simd => {
                     product(simd, Start::Output, &[term], columns, &mut full);

@@ -6,8 +6,8 @@ use fearless_simd_macros::simd;
 use crate::{
     dense::Dense,
     kernel::{
-        Aligned, Columns, LANES, Rows, Start, load, padded, product, sigmoid, store, stride, tanh,
-        vectors,
+        Aligned, Columns, LANES, Rows, Start, Term, load, padded, product, sigmoid, store, stride,
+        tanh, vectors,
     },
     workspace::LayerBuffers,
 };
@@ -91,8 +91,8 @@ impl Layer {
                 },
                 None => Rows { values: &[], count: windows, width: 0, stride: 0 },
             };
-            let recurrent = self.recurrent.term(weights, 0, before);
-            let columns = Columns { backwards: step % 2 == 1, ..columns };
+            let recurrent =
+                Term { backwards: step % 2 == 1, ..self.recurrent.term(weights, 0, before) };
             let sums = &mut sums[usize::from(is_lone) * step * columns.stride..];
             if is_lone {
                 product(simd, Start::Output, &[recurrent], columns, sums);

@@ -28,20 +28,20 @@ pub(crate) fn orthogonalise<S: Simd>(
     let [linear, cubic, quintic] = QUINTIC;
     let scale = (matrix.iter().map(|value| value * value).sum::<f32>().sqrt() + 1e-20).recip();
     matrix.iter_mut().for_each(|value| *value *= scale);
-    let wide = Columns { count: columns, stride: columns, backwards: false };
+    let wide = Columns { count: columns, stride: columns };
     for _ in 0..ITERATIONS {
         let (gram, factor) = (gram.reuse(columns * columns), factor.reuse(columns * columns));
         gram.fill(0.0);
         let left = Rows::packed(matrix, columns);
-        add_transposed_product(simd, Term { left, right: matrix }, wide, gram);
-        let square = Term { left: Rows::packed(gram, columns), right: gram };
+        add_transposed_product(simd, Term::new(left, matrix), wide, gram);
+        let square = Term::new(Rows::packed(gram, columns), gram);
         product(simd, Start::Zero, &[square], wide, factor);
         factor
             .iter_mut()
             .zip(&*gram)
             .for_each(|(factor, gram)| *factor = cubic * gram + quintic * *factor);
         factor.iter_mut().step_by(columns + 1).for_each(|diagonal| *diagonal += linear);
-        product(simd, Start::Zero, &[Term { left, right: factor }], wide, next.reuse(matrix.len()));
+        product(simd, Start::Zero, &[Term::new(left, factor)], wide, next.reuse(matrix.len()));
         matrix.copy_from_slice(next);
     }
 }
