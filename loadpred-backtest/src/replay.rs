@@ -62,6 +62,11 @@ impl Backtest {
         Ok(Self { planner, market: Some(Market::new(terms, self.target)?), ..self })
     }
 
+    /// The same terms with no replicas, so that strategies see the whole demand and have no bill.
+    pub fn in_open_loop(&self) -> Self {
+        Self { market: None, ..self.clone() }
+    }
+
     /// The same terms with another policy.
     pub fn with_policy(self, policy: Policy) -> Result<Self> {
         Ok(Self { planner: self.planner.with_policy(policy, self.target.step())?, ..self })
@@ -130,8 +135,8 @@ impl Backtest {
     /// knows the future. `None` unless the loop is closed.
     pub fn foresight(&self, series: &Series) -> Option<Replay> {
         let orders = self.market?.foresight(series);
-        let unheld = self.clone().with_policy(Policy { hold: None, ..self.policy() }).ok()?;
-        let unheld = Self { market: None, ..unheld };
+        let unheld =
+            self.in_open_loop().with_policy(Policy { hold: None, ..self.policy() }).ok()?;
         let order = |index: i64| orders[(index - series.indices().start) as usize];
         Some(unheld.adopt(series, |index| Some(Prediction::point(order(index)))))
     }

@@ -178,3 +178,18 @@ fn a_saved_hpa_counts_in_a_new_unit() {
     // At 80%, a load of 100 needs 125.
     assert_eq!([units(0..10, 100), units(10..20, 10)], [[2], [13]]);
 }
+
+#[test]
+fn a_fixed_present_size_does_not_grow_when_it_is_full() {
+    let folder = Folder::new();
+    folder.write("t.csv", &trace("web", 0..241, |_| "40".into()));
+    let terms = "unit = 10\nstart_up = '10m'\ncapped = true\npresent = { replicas = 3 }";
+    folder.write("s.toml", &format!("[[load]]\n{terms}"));
+    let table =
+        folder.succeeds("backtest t.csv --config s.toml --history 0 --strategy last --format csv");
+    let row = column::<String>(&table, "strategy").iter().position(|it| it == "present").unwrap();
+    let figure = |name| column::<f64>(&table, name)[row];
+    // Three replicas for 20 hours serve three quarters of the load.
+    assert_eq!(figure("replica_hours").round(), 60.0);
+    assert!((figure("unserved") - 0.25).abs() < 0.01, "{table}");
+}

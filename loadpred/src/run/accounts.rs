@@ -4,7 +4,7 @@ use loadpred_backtest::{Bill, Replay};
 use loadpred_core::{Result, Series};
 use serde::{Deserialize, Serialize};
 
-use super::{Comparison, SeriesScores, comparison::Job};
+use super::{Comparison, Present, SeriesScores, comparison::Job};
 
 /// The bill of one way of allocating, for one series or for all.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,7 +18,7 @@ pub struct Account {
 }
 
 impl Account {
-    /// The name of each series' [`Present`](super::Present) settings. A series with none counts as a default `hpa`.
+    /// The name of each series' [`Present`] settings. A series with none counts as a default `hpa`.
     pub const PRESENT: &str = "present";
     /// The name of perfect foresight, which no strategy that serves all the load can beat.
     pub const FORESIGHT: &str = "foresight";
@@ -39,10 +39,13 @@ impl Account {
 }
 
 impl Comparison<'_> {
-    /// A series' allocations under its [`Present`](super::Present) settings.
+    /// A series' allocations under its [`Present`] settings.
     pub fn present(&self, series: &Series) -> Result<Replay> {
         let Job { terms, backtest } = self.job(series)?;
         let (present, unit) = (terms.present.unwrap_or_default(), backtest.policy().unit);
+        // A fixed size doesn't grow when its replicas are full.
+        let is_fixed = !matches!(present, Present::Hpa(_));
+        let backtest = if is_fixed { backtest.in_open_loop() } else { backtest };
         backtest.replay(&|target, _: &Series| present.rule(unit, target), series)
     }
 
