@@ -159,6 +159,12 @@ impl Planner {
         allocation
     }
 
+    /// Takes a step of a history that has no prediction and needs no allocation. Unlike
+    /// [`Self::plan`], it leaves nothing in the hold.
+    pub fn pass_over(&mut self, reading: Reading<'_>) {
+        self.highest_in_warm_up = self.highest_in_warm_up.max(reading.load);
+    }
+
     /// Like [`Self::plan`], for a reading that may be older than an [assumed](Self::assume)
     /// allocation.
     pub fn plan_at(

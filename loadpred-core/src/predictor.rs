@@ -50,6 +50,9 @@ pub trait Predictor {
     /// Takes a reading of a history, when its prediction is not needed until `to_come` more steps
     /// have followed. It may leave out work that would have faded by then, and have no prediction
     /// in the meantime. The reading is never revised. The default observes it.
+    ///
+    /// With no steps to come, the prediction must be the one that observing would give. A backtest
+    /// gives its readings in that way.
     fn skim(&mut self, reading: Reading<'_>, to_come: usize) {
         let _ = to_come;
         self.observe(reading);

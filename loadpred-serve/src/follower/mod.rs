@@ -113,6 +113,11 @@ impl Follower {
         if pager.next > newest {
             return plan.due(pager.next);
         }
+        // The clock may have been ahead at the start, and the present is never history.
+        let present = plan.grid.time(newest);
+        if self.following.read().counts_from > present {
+            self.following.write().counts_from = present;
+        }
         let page = pager.turn(&plan, newest);
         match page.and_then(|page| self.take(&page, plan.grid.time(pager.next - 1))) {
             Ok(()) => {

@@ -141,6 +141,31 @@ fn a_start_that_skims_its_history_is_within_a_unit_of_one_that_was_there() {
 }
 
 #[test]
+fn a_series_that_is_absent_at_the_start_returns_without_its_old_peak() {
+    let loads = |step| match START - step {
+        ago if (0..2500).contains(&ago) => Some(Vec::new()),
+        ago if ago == 15 * DAY => Some(vec![(WEB.into(), 9000.0)]),
+        _ => web(step),
+    };
+    let options = Options { forget_after: Duration::from_hours(24 * 30), ..options() };
+    let mut run = Run::new("since = '20d'\nhold = '1h'", &options, START, loads);
+    run.until(START + 3);
+    let decision = run.decision(WEB, START + 3).unwrap();
+    assert!(decision.allocation < 2.0 * daily(START), "{decision}");
+}
+
+#[test]
+fn it_decides_once_a_clock_that_was_ahead_at_the_start_is_set_right() {
+    let loads = |step| if step <= START - DAY / 2 { web(step) } else { Some(Vec::new()) };
+    let mut run = Run::new(&TERMS.replace("3d", "7d"), &options(), START + 4 * DAY, loads);
+    let source = Arc::new(MadeUp { loads: Box::new(web), requests: Mutex::default() });
+    run.follower.change(Plan { source, ..plan(TERMS, &options()).unwrap() });
+    run.now = run.follower.plan.get().due(START);
+    run.until(START + 2);
+    assert!(run.decision(WEB, START + 2).is_ok());
+}
+
+#[test]
 fn after_the_history_it_asks_once_a_step_for_that_step() {
     let mut run = Run::new(TERMS, &options(), START, web);
     assert_eq!(run.requests(), [START..=START, START - 3 * DAY..=START]);

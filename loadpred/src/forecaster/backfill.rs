@@ -19,15 +19,35 @@ impl<P: Predictor + Clone> Forecaster<P> {
     /// time: after two live readings, it ignores all that are older. A bad one ends the backfill
     /// with its error, and the readings before it count.
     ///
-    /// This is much faster than observing each reading, since `auto` remembers all of them but makes
-    /// forecasts only for the last 2,048 steps or so. So after a longer history its bounds differ
-    /// slightly from those of a forecaster that was there all along.
+    /// This is much faster than observing each reading. `auto` remembers them all, but makes
+    /// forecasts only for the last 2,048 steps, or the last sixteen leads if that is longer. So after
+    /// a longer history its bounds differ slightly from those of a forecaster that was there all along.
+    /// It looks 16,384 readings ahead to tell which are the last. If those steps have more readings
+    /// than that, only [`Self::backfill_series`] is faster.
     pub fn backfill<'a>(
         &mut self,
         samples: impl IntoIterator<Item: Into<Sample<'a>>>,
     ) -> Result<usize> {
+        self.take_history(with_steps_to_come(samples.into_iter().map(Into::into), self.step()))
+    }
+
+    /// Backfills from a series of the same step.
+    pub fn backfill_series(&mut self, series: &Series) -> Result<usize> {
+        self.check_step(series.grid().step())?;
+        let samples = series.readings().map(|reading| Sample {
+            time: series.grid().time(reading.index).try_into().unwrap_or(SystemTime::UNIX_EPOCH),
+            load: reading.load,
+            saturated: reading.saturated,
+            others: reading.others,
+        });
+        self.take_history(samples.zip((0..series.count()).rev()))
+    }
+
+    fn take_history<'a>(
+        &mut self,
+        mut samples: impl Iterator<Item = (Sample<'a>, usize)>,
+    ) -> Result<usize> {
         let only = self.state.open.clone().filter(|_| self.state.observed.is_none());
-        let mut samples = with_steps_to_come(samples.into_iter().map(Into::into), self.step());
         let mut count = 0;
         let result = samples.try_for_each(|(sample, to_come)| {
             count += usize::from(self.take_earlier(sample, to_come)? != Taken::Ignored);
@@ -41,17 +61,6 @@ impl<P: Predictor + Clone> Forecaster<P> {
             self.decide();
         }
         result.map(|()| count)
-    }
-
-    /// Backfills from a series of the same step.
-    pub fn backfill_series(&mut self, series: &Series) -> Result<usize> {
-        self.check_step(series.grid().step())?;
-        self.backfill(series.readings().map(|reading| Sample {
-            time: series.grid().time(reading.index).try_into().unwrap_or(SystemTime::UNIX_EPOCH),
-            load: reading.load,
-            saturated: reading.saturated,
-            others: reading.others,
-        }))
     }
 
     /// Takes a reading that is `to_come` steps before the next decision, and makes none.

@@ -120,8 +120,12 @@ impl<P: Predictor + Clone> Forecaster<P> {
         let consult = || state.planner.consult(&self.predictor, state.target);
         let advice = state.advice.take().unwrap_or_else(consult);
         state.tally.observe(step.reading(), advice.prediction);
-        // A backfill makes no decisions, and the hold must still hear of each step's wish.
-        state.planner.plan_at(step.time, step.reading(), advice);
+        if arrival.to_come() > 0 && advice.prediction.is_none() {
+            state.planner.pass_over(step.reading());
+        } else {
+            // A backfill makes no decisions, and the hold must still hear of each step's wish.
+            state.planner.plan_at(step.time, step.reading(), advice);
+        }
     }
 
     /// Asks the predictor something, as of the newest step.

@@ -40,8 +40,9 @@ const CLOCK_SKEW: Duration = Duration::from_mins(1);
 /// - A reading that arrives twice, or after a later step has begun, is ignored.
 /// - A missing reading is a gap, and never a load of zero. The hold doesn't run out during a gap.
 /// - A reading that is NaN, infinite, or dated outside 1970 to 3000 is an error, and changes nothing.
-/// - A reading dated in the future is dropped when a correctly dated one arrives. After several, it
-///   takes three correct ones.
+/// - A reading dated far in the future is dropped when a correctly dated one arrives. After several,
+///   it takes three correct ones. Far means over an hour, or over twelve steps if that is less, and
+///   always over two steps. After a smaller jump, readings are ignored until their times catch up.
 #[derive(Clone, Debug, Serialize)]
 pub struct Forecaster<P = AnyPredictor> {
     pub(crate) predictor: Scheduled<P>,

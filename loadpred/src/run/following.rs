@@ -75,7 +75,7 @@ impl Following {
         let mut failures = Vec::new();
         for (name, forecaster) in self.fleet.iter_mut() {
             let changed = logbook(&services, &self.grid, name).and_then(|fresh| {
-                fresh.terms().impose(forecaster, Settings::on(&self.grid))?;
+                fresh.terms().impose(forecaster, &self.strategy, Settings::on(&self.grid))?;
                 Ok(fresh)
             });
             match (changed, self.logbooks.get_mut(name)) {

@@ -137,7 +137,7 @@ impl<'a> Forecasting<'a> {
             let terms = self.services.terms(series.name());
             let blame = |error| self.services.blame(series, error);
             if let Some(member) = member {
-                terms.impose(member, self.settings.clone()).map_err(blame)?;
+                terms.impose(member, &self.strategy, self.settings.clone()).map_err(blame)?;
                 member.set_calendar(calendar, series.name());
                 member.fall_back_on(&effects);
                 return Ok((outlook(series, member)?, None));

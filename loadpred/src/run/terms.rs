@@ -111,11 +111,17 @@ impl Terms {
         settings.policy(policy)
     }
 
-    /// Gives a running forecaster these terms, and the settings where they have none.
-    pub(super) fn impose(&self, forecaster: &mut Forecaster, settings: Settings) -> Result<()> {
-        forecaster.reconfigure(&self.applied_to(settings))?;
-        forecaster.predictor.inner_mut().set_unit(self.unit);
-        Ok(())
+    /// Gives a running forecaster of `strategy` these terms, and the settings where they have none.
+    pub(super) fn impose(
+        &self,
+        forecaster: &mut Forecaster,
+        strategy: &AnyStrategy,
+        settings: Settings,
+    ) -> Result<()> {
+        // This comes first, since a change of settings makes a decision.
+        let unit = self.suited(strategy).as_builtin().and_then(|rule| rule.unit);
+        forecaster.predictor.inner_mut().set_unit(unit);
+        forecaster.reconfigure(&self.applied_to(settings))
     }
 
     /// A backtest's terms, with these in their place.
