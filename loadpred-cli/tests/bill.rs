@@ -70,6 +70,7 @@ fn a_bill_is_set_against_the_present_settings_and_foresight() {
 
     let page = folder.read("r.html");
     assert!(page.contains("<h1>&lt;Q1&gt;</h1>") && page.contains("the present settings cost 120"));
+    assert!(page.contains("Over the 0.8 days from 2027-01-15T08:00:00Z"));
     assert!(page.contains("<title>&lt;drill&gt;</title></rect>"));
 }
 
@@ -192,4 +193,18 @@ fn a_fixed_present_size_does_not_grow_when_it_is_full() {
     // Three replicas for 20 hours serve three quarters of the load.
     assert_eq!(figure("replica_hours").round(), 60.0);
     assert!((figure("unserved") - 0.25).abs() < 0.01, "{table}");
+}
+
+#[test]
+fn a_label_picks_a_long_tables_series_and_odd_terms_get_a_warning() {
+    let folder = Folder::new();
+    folder.write("t.csv", "time,service,rps\n0,web,900\n0,db,9\n300,web,900\n300,db,9\n");
+    let terms = "match = { service = 'web' }\nunit = 200\nmin = 2\nstart_up = '30s'";
+    folder.write("s.toml", &format!("[[load]]\n[[load.series]]\n{terms}"));
+    let command = "forecast t.csv --time-column 1 --time-unit s --config s.toml --format csv";
+    let output = folder.command(command).output().unwrap();
+    let [table, warnings] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+    assert_eq!(column::<f64>(&table, "allocation"), [1200.0, 11.25]);
+    assert!(warnings.contains("min is less than one unit"), "{warnings}");
+    assert!(warnings.contains("start-up is under half a step"), "{warnings}");
 }

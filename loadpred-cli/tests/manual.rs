@@ -49,8 +49,10 @@ fn run_blocks(folder: &Folder, page: &str, is_wanted: impl Fn(&str) -> bool) -> 
 #[test]
 fn every_command_on_the_sample_runs() {
     let folder = Folder::new();
-    folder.write("samples/shop.csv", include_str!("../../samples/shop.csv"));
-    folder.write("samples/shop.toml", include_str!("../../samples/shop.toml"));
+    for name in ["shop.csv", "shop.toml", "containers.csv", "containers.toml"] {
+        let path = format!("samples/{name}");
+        folder.write(&path, &std::fs::read_to_string(format!("../{path}")).unwrap());
+    }
     let pages = [
         include_str!("../../README.md"),
         include_str!("../../docs/commands.md"),
@@ -60,7 +62,7 @@ fn every_command_on_the_sample_runs() {
     ]
     .concat();
     // The service never ends, so its command runs in `.ci/cluster`.
-    let ends = |block: &str| block.contains("samples/shop.csv") && !block.contains(" serve ");
+    let ends = |block: &str| block.contains("samples/") && !block.contains(" serve ");
     let outputs = run_blocks(&folder, &pages, ends);
     assert!(outputs.len() >= 10 && outputs.iter().all(|output| !output.is_empty()));
 }

@@ -6,7 +6,9 @@ use crate::{Error, Result};
 
 /// Picks series by name or by label. `*` stands for any text, and the default picks all.
 ///
-/// A series from Prometheus is named as Prometheus shows it, and keeps its [`labels`].
+/// A series from Prometheus is named as Prometheus shows it, and keeps its [`labels`]. A series from
+/// a table has no labels, and is named after its keys, such as `eu-1/checkout`. Any of those stands
+/// for a label's value, so the same selector picks it in a table that was exported from Prometheus.
 ///
 /// ```
 /// use loadpred_core::Selector;
@@ -15,6 +17,7 @@ use crate::{Error, Result};
 /// for text in ["requests", "req*", r#"{zone="eu-*"}"#, r#"requests{service="checkout"}"#] {
 ///     assert!(text.parse::<Selector>()?.matches(name));
 /// }
+/// assert!(r#"{service="checkout"}"#.parse::<Selector>()?.matches("eu-1/checkout"));
 /// assert!(!Selector::default().with_label("service", "check").matches(name));
 /// # Ok::<(), loadpred_core::Error>(())
 /// ```
@@ -42,6 +45,7 @@ impl Selector {
         let (metric, own) = labels(series);
         let has = |(key, value): &(String, String)| {
             own.iter().any(|(own_key, own_value)| own_key == key && fits(value, own_value))
+                || own.is_empty() && series.split('/').chain([series]).any(|key| fits(value, key))
         };
         (self.name.is_empty() || fits(&self.name, metric)) && self.labels.iter().all(has)
     }
@@ -124,6 +128,16 @@ mod tests {
         assert!(Selector::default().with_label("path", value).matches(&name));
         assert!(!Selector::default().with_label("zone", "b*").matches(&name));
         assert_eq!(name.parse::<Selector>().unwrap().to_string(), name);
+    }
+
+    #[test]
+    fn a_label_picks_a_tables_series_by_a_whole_key() {
+        let web = Selector::default().with_label("service", "web");
+        assert_eq!(["web", "eu/web/cpu"].map(|name| web.matches(name)), [true; 2]);
+        assert_eq!(
+            ["web-2", "eu/cpu", r#"web{zone="web"}"#].map(|name| web.matches(name)),
+            [false; 3]
+        );
     }
 
     #[test]

@@ -120,6 +120,8 @@ def test_a_short_series_is_a_warning(wide):
 
 
 def test_ctrl_c_stops_work_that_would_take_hours():
+    # A shell's background job starts with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer can fire only if the work has released the GIL.
     threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
     loads = np.random.default_rng(0).random((2000, 200))

@@ -54,11 +54,11 @@ pub(crate) struct Board {
     index: HashMap<String, Vec<usize>>,
 }
 
-/// A name's metric, and each of its labels.
-fn keys(name: &str) -> impl Iterator<Item = String> {
+/// The parts of a name by which it can be picked: its metric or a table's keys, and its labels' values.
+fn keys(name: &str) -> impl Iterator<Item = &str> {
     let (metric, labels) = labels(name.trim());
-    let labels = labels.into_iter().map(|(label, value)| format!("{label}=\"{value}\""));
-    labels.chain((!metric.is_empty()).then(|| metric.into()))
+    let texts = labels.into_iter().map(|(_, value)| value).chain([metric]);
+    texts.flat_map(|text| text.split('/')).filter(|key| !key.is_empty())
 }
 
 impl Board {
@@ -72,7 +72,10 @@ impl Board {
                 continue;
             };
             for key in keys(series) {
-                board.index.entry(key).or_default().push(board.rows.len());
+                let rows = board.index.entry(key.into()).or_default();
+                if rows.last() != Some(&board.rows.len()) {
+                    rows.push(board.rows.len());
+                }
             }
             // A bound may reach far ahead, but it is stood by for only one missing step.
             let step = forecaster.step();
@@ -119,7 +122,7 @@ impl Board {
         }
         let selector: Selector =
             wanted.parse().map_err(|error: loadpred::Error| Refusal::Invalid(error.to_string()))?;
-        let lists = keys(wanted).map(|key| self.index.get(&key).map_or(&[][..], Vec::as_slice));
+        let lists = keys(wanted).map(|key| self.index.get(key).map_or(&[][..], Vec::as_slice));
         Ok(match lists.min_by_key(|list| list.len()) {
             Some(shortest) => {
                 let rows = shortest.iter().map(|&at| &self.rows[at]);

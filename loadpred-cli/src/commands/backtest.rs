@@ -130,6 +130,8 @@ impl Arguments {
             _ => bills::ranking(&standings, self.format),
         };
         table.notes.extend(standings.some_settings());
+        let saving = bills::Saving::of(&standings.results);
+        table.notes.splice(..0, saving.map(|it| it.verdict(&comparison, &trace)));
         table.print(self.format)
     }
 

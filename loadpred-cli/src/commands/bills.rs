@@ -1,9 +1,10 @@
 //! A closed-loop backtest's bills as tables.
 
 use loadpred::{
-    Span,
+    Span, Trace,
     backtest::{Bill, ClosedLoop},
-    run::Account,
+    parts::Rounded,
+    run::{Account, Comparison, Results},
 };
 
 use super::standings::Standings;
@@ -17,6 +18,59 @@ fn cells(bill: Bill) -> [(&'static str, Cell); 5] {
         ("starts", bill.starts.into()),
         ("unserved", Cell::Share(bill.unserved())),
     ]
+}
+
+/// The cheapest contender, beside the present settings.
+#[derive(Clone, Copy)]
+pub(crate) struct Saving<'r> {
+    /// Its place among the contenders.
+    pub(crate) best: usize,
+    pub(crate) ours: &'r Account,
+    present: Bill,
+}
+
+impl<'r> Saving<'r> {
+    /// There is none if the loop is open.
+    pub(crate) fn of(results: &'r Results) -> Option<Self> {
+        let contender = |it: &Account| results.names.iter().position(|name| *name == it.name);
+        let (best, ours) = results.accounts.iter().find_map(|it| Some((contender(it)?, it)))?;
+        let present = results.accounts.iter().find(|it| it.name == Account::PRESENT)?.bill;
+        Some(Self { best, ours, present })
+    }
+
+    pub(crate) fn verdict(self, comparison: &Comparison<'_>, trace: &Trace) -> String {
+        let Self { ours: Account { name, bill: ours, .. }, present, .. } = self;
+        let (grid, steps) = (trace.grid(), trace.indices());
+        let first = trace.series().iter().map(|it| comparison.backtest().first_scored(it)).min();
+        let first = first.unwrap_or(steps.start).clamp(steps.start, steps.end);
+        let days = (steps.end - first) as f64 * grid.step().as_secs_f64() / 86_400.0;
+        let change = 100.0 * (ours.money / present.money - 1.0);
+        let change = match change.is_finite() {
+            true => format!(
+                ", which is {:.0}% {}",
+                change.abs(),
+                if change <= 0.0 { "less" } else { "more" }
+            ),
+            false => String::new(),
+        };
+        format!(
+            "Over the {days:.1} days from {}, {name} would have cost {} where the present \
+             settings cost {}{change}. It takes {} replica-hours against {}, and {} starts \
+             against {}. It leaves {:.2}% of the load unserved, against {:.2}%. With a penalty on \
+             that, the bills are {} and {}.",
+            grid.time(first),
+            Rounded(ours.money),
+            Rounded(present.money),
+            Rounded(ours.replica_hours),
+            Rounded(present.replica_hours),
+            Rounded(ours.starts),
+            Rounded(present.starts),
+            100.0 * ours.unserved(),
+            100.0 * present.unserved(),
+            Rounded(ours.total),
+            Rounded(present.total),
+        )
+    }
 }
 
 /// Every account, cheapest first.

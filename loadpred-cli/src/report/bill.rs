@@ -1,11 +1,6 @@
 //! The top of a closed-loop backtest's page, for the person who pays.
 
-use loadpred::{
-    Series, Trace,
-    backtest::Bill,
-    parts::Rounded,
-    run::{Account, Comparison},
-};
+use loadpred::{Series, Trace, backtest::Bill, run::Comparison};
 use maud::{Markup, html};
 use rayon::prelude::*;
 
@@ -15,7 +10,10 @@ use super::{
     table,
 };
 use crate::{
-    commands::{bills, standings::Standings},
+    commands::{
+        bills::{self, Saving},
+        standings::Standings,
+    },
     output::Format,
 };
 
@@ -26,10 +24,8 @@ pub(super) fn saving(
     trace: &Trace,
 ) -> anyhow::Result<Markup> {
     let results = &standings.results;
-    let contender = |account: &Account| results.names.iter().position(|name| *name == account.name);
-    let best = results.accounts.iter().find_map(|account| Some((contender(account)?, account)));
-    let present = results.accounts.iter().find(|account| account.name == Account::PRESENT);
-    let (Some((best, ours)), Some(present)) = (best, present) else { return Ok(html! {}) };
+    let Some(saving) = Saving::of(results) else { return Ok(html! {}) };
+    let Saving { best, ours, .. } = saving;
 
     let billed = trace.series().iter().zip(&results.series);
     let billed = billed.filter_map(|(series, one)| Some((series, one.bill(&ours.name)?)));
@@ -42,7 +38,7 @@ pub(super) fn saving(
     let charts = largest(billed, |(_, bill)| bill.money).into_par_iter().map(chart);
     let charts: Vec<_> = charts.collect::<loadpred::Result<_>>()?;
     Ok(html! {
-        p.lead { (verdict(ours, present.bill)) }
+        p.lead { (saving.verdict(comparison, trace)) }
         h2 { "Against the present settings" }
         (table(&bills::savings(standings, &ours.name)))
         h2 { "Both allocations over the load" }
@@ -51,31 +47,4 @@ pub(super) fn saving(
         h2 { "Every bill" }
         (table(&bills::ranking(standings, Format::Table)))
     })
-}
-
-fn verdict(Account { name, bill: ours, .. }: &Account, present: Bill) -> String {
-    let change = 100.0 * (ours.money / present.money - 1.0);
-    let change = match change.is_finite() {
-        true => format!(
-            ", which is {:.0}% {}",
-            change.abs(),
-            if change <= 0.0 { "less" } else { "more" }
-        ),
-        false => String::new(),
-    };
-    format!(
-        "{name} would have cost {} where the present settings cost {}{change}. It takes {} \
-         replica-hours against {}, and {} starts against {}. It leaves {:.2}% of the load unserved, \
-         against {:.2}%. With a penalty on that, the bills are {} and {}.",
-        Rounded(ours.money),
-        Rounded(present.money),
-        Rounded(ours.replica_hours),
-        Rounded(present.replica_hours),
-        Rounded(ours.starts),
-        Rounded(present.starts),
-        100.0 * ours.unserved(),
-        100.0 * present.unserved(),
-        Rounded(ours.total),
-        Rounded(present.total),
-    )
 }

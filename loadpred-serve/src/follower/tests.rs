@@ -251,6 +251,15 @@ fn labels_must_pick_one_fresh_series() {
 }
 
 #[test]
+fn labels_that_share_a_value_or_stand_for_a_tables_key_pick_their_series_once() {
+    let names = [r#"{app="web",service="web"}"#, "eu/db"];
+    let loads = move |_| Some(vec![(names[0].into(), 10.0), (names[1].into(), 20.0)]);
+    let run = Run::new("since = '1h'", &options(), START, loads);
+    let load = |series| run.decision(series, START).map(|it| it.load);
+    assert_eq!([r#"{service="web"}"#, r#"{service="db"}"#].map(load), [Ok(10.0), Ok(20.0)]);
+}
+
+#[test]
 fn a_restart_reads_only_the_steps_since_the_save_and_decides_the_same() {
     let folder = tempfile::tempdir().unwrap();
     let options = Options { state: Some(folder.path().into()), ..options() };

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use loadpred_backtest::Backtest;
-use loadpred_core::{Error, Result, Selector, Series, Strategy, Trace};
+use loadpred_core::{Error, Result, Selector, Series, Span, Strategy, Trace};
 use loadpred_events::{Calendar, Schedule};
 
 use super::{Terms, Warning};
@@ -72,8 +72,8 @@ impl Services {
         }
     }
 
-    /// Warns of entries and events that match none of a trace's series, and of leads that are too
-    /// short.
+    /// Warns of entries and events that match none of a trace's series, and of terms that were
+    /// probably not meant as they are written.
     pub fn warnings(&self, trace: &Trace) -> Vec<Warning> {
         let names: Vec<_> = trace.series().iter().map(Series::name).collect();
         self.warnings_about(&names, trace.grid().step())
@@ -87,13 +87,21 @@ impl Services {
         let events = self.calendar.unmatched(names.clone()).into_iter();
         let events =
             events.map(|event| Warning::UnusedEvent(event.name.clone(), event.series.clone()));
-        let is_late = |name: &&str| {
-            let Terms { lead, start_up, .. } = self.terms(name);
-            lead.zip(start_up)
-                .is_some_and(|(lead, start_up)| lead.steps(step) <= start_up.steps(step))
+        let first = |is_odd: &dyn Fn(Terms) -> Option<bool>| {
+            names.clone().find(|name| is_odd(self.terms(name)) == Some(true)).map(String::from)
         };
-        let late = names.clone().find(is_late).map(|name| Warning::LeadWithinStartUp(name.into()));
-        unused.chain(events).chain(late).collect()
+        let late = first(&|it| Some(it.lead?.steps(step) <= it.start_up?.steps(step)));
+        let quick = first(&|it| match it.start_up? {
+            Span::Time(time) => Some(!time.is_zero() && time < step / 2),
+            Span::Steps(_) => None,
+        });
+        let small = first(&|it| Some(it.min? > 1.0 && it.min? < it.unit?));
+        let odd = [
+            late.map(Warning::LeadWithinStartUp),
+            quick.map(Warning::StartUpWithinStep),
+            small.map(Warning::MinBelowUnit),
+        ];
+        unused.chain(events).chain(odd.into_iter().flatten()).collect()
     }
 }
 

@@ -74,6 +74,10 @@ pub enum Warning {
     UnusedEvent(String, Selector),
     /// This series' lead ends before a new replica serves.
     LeadWithinStartUp(String),
+    /// This series' start-up is under half a step, and counts as a whole one.
+    StartUpWithinStep(String),
+    /// This series' `min` is under one unit, and was probably meant as a count of replicas.
+    MinBelowUnit(String),
     /// There is no ranking.
     NothingToScore,
 }
@@ -130,6 +134,16 @@ impl fmt::Display for Warning {
                 f,
                 "series {series:?}: its lead is no longer than its start-up, so new replicas come too \
                  late; leave the lead out"
+            ),
+            Self::StartUpWithinStep(series) => write!(
+                f,
+                "series {series:?}: its start-up is under half a step and counts as a whole step, \
+                 which makes any autoscaler look slower than it is; use a shorter step"
+            ),
+            Self::MinBelowUnit(series) => write!(
+                f,
+                "series {series:?}: its min is less than one unit, so it keeps one replica; min is \
+                 an amount of load, so multiply a count of replicas by the unit"
             ),
             Self::NothingToScore => f.write_str(
                 "no step can be scored, since none after the history has a forecast and a whole \
