@@ -41,9 +41,9 @@ def auto() -> Rows:
         }
         with tempfile.TemporaryDirectory() as folder:
             path = write(frame(20, steps), Path(folder, "trace.csv"))
-            command = best_ns(
-                partial(loadpred, "backtest", path, "--strategy=auto", f"--lead={lead}")
-            )
+            # With no history to skim, every reading gets its bound.
+            options = ["--strategy=auto", f"--lead={lead}", "--history=0"]
+            command = best_ns(partial(loadpred, "backtest", path, *options))
         for interface, ns in [
             ("Predictor", ours["ns"]),
             ("Forecaster", timings["Forecaster"]["ns"]),

@@ -27,7 +27,7 @@ import sys, time, pandas, loadpred
 data = pandas.read_csv(sys.argv[1], index_col=0, parse_dates=True)
 start = time.perf_counter_ns()
 result = loadpred.forecast(data, lead=int(sys.argv[2]), threads=1)
-print(time.perf_counter_ns() - start, result["upper"].mean())
+print(time.perf_counter_ns() - start, result["point"].mean())
 """
 
 # The nanoseconds that a job took, and a figure of its result.
@@ -88,7 +88,7 @@ def start() -> Rows:
     with tempfile.TemporaryDirectory() as folder:
         path = write(frame(2, 30 * DAY, "1min"), Path(folder, "trace.csv"))
         size = "2 series of 30 days lead 10"
-        yield both(f"{size} forecast", Build.command, "upper", "forecast", path, "--lead=10")
+        yield both(f"{size} forecast", Build.command, "point", "forecast", path, "--lead=10")
         yield both(f"{size} Python", Build.python, path, 10)
 
 

@@ -1,7 +1,8 @@
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
-use augurs_core::{Fit, Predict};
+use augurs_core::Predict;
+use augurs_ets::model::{ErrorComponent, ModelType, SeasonalComponent, TrendComponent, Unfit};
 use loadpred::{
     Builtin, Config, Forecaster, Predictor, Series, Strategy, Target, correct::CorrectionConfig,
     parts::Last,
@@ -57,11 +58,17 @@ pub(crate) fn auto(loads: Vec<f64>, lead: usize) -> Result<Vec<Timing>> {
             .transpose()?)
     })?;
 
-    // It can't take a reading without a new fit, so it gets one model and a short window.
-    let ets = augurs_ets::AutoETS::new(1, "ANN")?;
+    // It can't take a reading without a new fit, so it gets one model, no search for the model's
+    // parameters, and a short window.
+    let smoothing = ModelType {
+        error: ErrorComponent::Additive,
+        trend: TrendComponent::None,
+        season: SeasonalComponent::None,
+    };
+    let ets = || Unfit::new(smoothing).nmse(1).max_iterations(0);
     let window = &history.loads()[history.loads().len().saturating_sub(ETS_WINDOW)..];
     let theirs =
-        || Ok(ets.fit(window)?.predict(lead, 0.9)?.point.into_iter().fold(f64::MIN, f64::max));
+        || Ok(ets().fit(window)?.predict(lead, 0.9)?.point.into_iter().fold(f64::MIN, f64::max));
     Ok(vec![
         ours,
         Timing { name: "Forecaster", ns: live, result: Value::Null },
