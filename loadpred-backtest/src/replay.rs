@@ -44,7 +44,7 @@ pub struct Forecast {
 pub struct Replay {
     /// A row for each reading after the history.
     pub rows: Vec<Row>,
-    /// The mean time of a reading, its prediction and its allocation. It leaves out fitting.
+    /// The mean time of a reading, its prediction and its allocation. It leaves out the history.
     pub step_time: Duration,
 }
 
@@ -105,16 +105,23 @@ impl Backtest {
         series.before(self.first_scored(series))
     }
 
-    /// Fits `strategy` on the series' history, and walks through the rest.
+    /// Fits `strategy` on the series' history, lets it [skim](Predictor::skim) that history as a
+    /// backfill would, and walks through the rest.
     pub fn replay(&self, strategy: &impl Strategy, series: &Series) -> Result<Replay> {
-        let mut predictor = strategy.fit(self.target, &self.history(series))?;
-        let started = Instant::now();
+        let history = self.history(series);
+        let mut predictor = strategy.fit(self.target, &history)?;
+        // The bounds within the hold are part of the first allocation that is scored.
+        let hold = self.policy().hold.map_or(0, |hold| hold.steps(self.target.step()));
+        let (mut to_come, cut) = (history.count().saturating_sub(hold), self.first_scored(series));
+        let mut started = None;
         let rows = self.walk(series, |reading, planner| {
-            // Its prediction is needed at once, but it need not be ready for a revision.
-            predictor.skim(reading, 0);
+            started = started.or_else(|| (reading.index >= cut).then(Instant::now));
+            predictor.skim(reading, to_come);
+            to_come = to_come.saturating_sub(1);
             planner.consult(&predictor, self.target)
         });
-        Ok(Replay { rows, step_time: started.elapsed().div_f64(series.count().max(1) as f64) })
+        let taken = started.map_or(Duration::ZERO, |started| started.elapsed());
+        Ok(Replay { step_time: taken.div_f64(rows.len().max(1) as f64), rows })
     }
 
     /// Takes forecasts that were made elsewhere, by the step after which each was made, so that

@@ -52,7 +52,7 @@ pub trait Predictor {
     /// in the meantime. The reading is never revised. The default observes it.
     ///
     /// With no steps to come, the prediction must be the one that observing would give. A backtest
-    /// gives its readings in that way.
+    /// gives the readings after its history in that way.
     fn skim(&mut self, reading: Reading<'_>, to_come: usize) {
         let _ = to_come;
         self.observe(reading);

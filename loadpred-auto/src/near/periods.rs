@@ -73,7 +73,18 @@ impl Periods {
             let score = correlation.max(0.0) * (1.0 - 0.2 * lag as f32 / SPAN as f32);
             *key = !(score.to_bits() | (SPAN as u32 - 1)) | lag;
         }
-        let (best, ..) = keys[3..SPAN - LANES].select_nth_unstable(LANES);
+        // Each lane's best is one of sixteen keys, so a key that is worse than all of them is out.
+        let (keys, mut bests) = (&mut keys[3..SPAN - LANES], [u32::MAX; LANES]);
+        for row in keys.as_chunks::<LANES>().0 {
+            bests = std::array::from_fn(|lane| bests[lane].min(row[lane]));
+        }
+        let (worst, mut count) = (bests.into_iter().fold(0, u32::max), 0);
+        for at in 0..keys.len() {
+            if keys[at] <= worst {
+                (keys[count], count) = (keys[at], count + 1);
+            }
+        }
+        let best = &mut keys[..count];
         best.sort_unstable();
         self.best.iter_mut().zip(best).for_each(|(lag, key)| *lag = (*key % SPAN as u32) as u16);
     }

@@ -71,6 +71,23 @@ fn a_history_of_2048_steps_gives_the_bits_of_a_full_replay() -> Result<()> {
     Ok(())
 }
 
+#[cfg(feature = "backtest")]
+#[test]
+fn a_backtest_scores_what_a_backfill_of_its_history_goes_on_to_decide() -> Result<()> {
+    let series = Series::regular("", STEP, (0..10_000).map(with_jobs).collect())?;
+    let settings = Forecaster::builder(STEP).lead(10);
+    let (trace, policy) = (Trace::new(vec![series.clone()])?, Policy::default());
+    let backtest = backtest::Backtest::new(&trace, settings.target()?, Default::default(), policy)?;
+    let rows = backtest.replay(&Builtin::default(), &series)?.rows;
+
+    let first = rows[0].index as u32;
+    let live = follow(&mut backfilled(&settings, first, with_jobs)?, first..10_000, with_jobs)?;
+    let apart = rows.iter().zip(live).map(|(row, live)| (row.ordered / live - 1.0).abs());
+    let mean = apart.sum::<f64>() / rows.len() as f64;
+    assert!(mean < 1e-3, "{mean}");
+    Ok(())
+}
+
 /// Skimmed steps have no bound, and the highest load stands in for one.
 #[test]
 fn a_long_hold_keeps_no_allocation_from_the_skimmed_steps() -> Result<()> {
