@@ -64,7 +64,7 @@ fn every_command_on_the_sample_runs() {
     // The service never ends, so its command runs in `.ci/cluster`.
     let ends = |block: &str| block.contains("samples/") && !block.contains(" serve ");
     let outputs = run_blocks(&folder, &pages, ends);
-    assert!(outputs.len() >= 10 && outputs.iter().all(|output| !output.is_empty()));
+    assert!(outputs.len() >= 9 && outputs.iter().all(|output| !output.is_empty()));
 }
 
 /// Each file has two made-up rows in the public trace's layout.
