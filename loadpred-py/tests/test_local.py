@@ -161,11 +161,18 @@ def test_a_path_and_a_sweep_equal_the_command_lines(wide, command):
     assert ranking["equal_slack"].tolist() == expected.tolist()
 
 
-@pytest.mark.parametrize("strategy", ["auto", LastValue()])
-def test_a_state_carries_on_as_if_the_frames_were_one(strategy, wide, tmp_path):
+# auto skims all but the last 2,048 steps of a first frame, which a later frame can't undo.
+@pytest.mark.parametrize(
+    ("strategy", "rows", "tolerance"),
+    [("auto", 2000, 0), ("auto", 4000, 0.01), (LastValue(), 4000, 0)],
+)
+def test_a_state_carries_on_as_if_the_frames_were_one(strategy, rows, tolerance, wide, tmp_path):
+    wide = wide[-rows:]
     loadpred.forecast(wide[:-1], strategy, state=tmp_path / "state")
     resumed = loadpred.forecast(wide[-1:], strategy, state=tmp_path / "state")
-    pd.testing.assert_frame_equal(resumed, loadpred.forecast(wide, strategy), check_exact=True)
+    pd.testing.assert_frame_equal(
+        resumed, loadpred.forecast(wide, strategy), rtol=tolerance, atol=0
+    )
     assert os.listdir(tmp_path) == ["state"]
 
 
